@@ -5,10 +5,18 @@ project(
 )
 
 py = import('python').find_installation(pure: false)
+caches = ['__pycache__']
+foreach folder : [
+  'base', 'distributions', 'fitting', 'inference', 'kernels', 'likelihood', 'models',
+  'optimize', 'plot', 'profiling', 'raster', 'report',
+]
+  caches += folder / '__pycache__'
+endforeach
 install_subdir(
-  'src/scratchmle',
+  'scratchmle',
   install_dir: py.get_install_dir(),
   exclude_files: ['kernels/meson.build'],
+  exclude_directories: caches,
   install_tag: 'python-runtime',
 )
 
@@ -19,6 +27,6 @@ if add_languages('c', required: wanted, native: false)
   python = py.dependency(required: wanted)
   if python.found() and cc.has_header('Python.h', dependencies: python, required: wanted)
     add_languages('cython', native: false)
-    subdir('src/scratchmle/kernels')
+    subdir('scratchmle/kernels')
   endif
 endif

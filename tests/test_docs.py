@@ -99,7 +99,7 @@ def test_relative_links_lead_somewhere(page):
 
 @each(PAGES)
 def test_named_source_files_exist(page):
-    folders = ["src", "tests", "tutorials", "docs", "benchmarks"]
+    folders = ["scratchmle", "tests", "tutorials", "docs", "benchmarks"]
     paths = [path for folder in folders for path in (ROOT / folder).rglob("*")]
     named = re.findall(r"`([\w/]+\.(?:py|pyx|pxi))`", prose(page))
     assert not [name for name in named if not any(path.match(name) for path in paths)]

@@ -170,7 +170,7 @@ course.show("01_lake")
 #
 # ## Read next
 #
-# In `src/scratchmle/distributions/`: `bernoulli.py`, `normal.py` and
+# In `scratchmle/distributions/`: `bernoulli.py`, `normal.py` and
 # `capture_recapture.py`.
 #
 # ## Exercises

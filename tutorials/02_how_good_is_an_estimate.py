@@ -165,8 +165,8 @@ course.show("02_uniform")
 #
 # ## Read next
 #
-# `src/scratchmle/inference/simulation.py` runs the experiment, and
-# `src/scratchmle/distributions/uniform.py` has the cliff.
+# `scratchmle/inference/simulation.py` runs the experiment, and
+# `scratchmle/distributions/uniform.py` has the cliff.
 #
 # ## Exercises
 #

@@ -182,7 +182,7 @@ course.show("03_ridge_path")
 # %% [markdown]
 # ## Read next
 #
-# `src/scratchmle/models/linear.py`, and then `ridge.py` beside it. `ridge_path.py` shows
+# `scratchmle/models/linear.py`, and then `ridge.py` beside it. `ridge_path.py` shows
 # how leave-one-out needs no refits.
 #
 # ## Exercises

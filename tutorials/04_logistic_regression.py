@@ -184,8 +184,8 @@ course.show("04_boundaries")
 #
 # ## Read next
 #
-# `src/scratchmle/models/logistic.py` has the likelihood, and
-# `src/scratchmle/optimize/gradient_ascent.py` has the loop.
+# `scratchmle/models/logistic.py` has the likelihood, and
+# `scratchmle/optimize/gradient_ascent.py` has the loop.
 #
 # ## Exercises
 #

@@ -159,7 +159,7 @@ course.show("05_line_search")
 # %% [markdown]
 # ## Read next
 #
-# `src/scratchmle/optimize/newton_raphson.py`, which also copes with an ℓ that curves up.
+# `scratchmle/optimize/newton_raphson.py`, which also copes with an ℓ that curves up.
 # Beside it, `line_search.py` asks for a little more than any rise, and `stopping.py`
 # explains the "distance" in the first table.
 #

@@ -188,8 +188,8 @@ course.show("06_excess")
 #
 # ## Read next
 #
-# `src/scratchmle/models/poisson.py` has ℓ, ℓ′ and ℓ″, and
-# `src/scratchmle/likelihood/chain_rule.py` sums them, for this and the other regressions.
+# `scratchmle/models/poisson.py` has ℓ, ℓ′ and ℓ″, and
+# `scratchmle/likelihood/chain_rule.py` sums them, for this and the other regressions.
 #
 # ## Exercises
 #

@@ -181,7 +181,7 @@ course.show("07_zeros")
 #
 # ## Read next
 #
-# `src/scratchmle/models/probit.py`, and then `zero_inflated.py` beside it, whose rows have
+# `scratchmle/models/probit.py`, and then `zero_inflated.py` beside it, whose rows have
 # two linear predictors. You will find our r there.
 #
 # ## Exercises

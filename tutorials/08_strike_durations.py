@@ -166,8 +166,8 @@ assert censored.result_.se[0] > exponential.result_.se[0]
 #
 # ## Read next
 #
-# `src/scratchmle/inference/hypotheses.py` has the tests, and
-# `src/scratchmle/distributions/weibull.py` has the censored likelihood.
+# `scratchmle/inference/hypotheses.py` has the tests, and
+# `scratchmle/distributions/weibull.py` has the censored likelihood.
 #
 # ## Exercises
 #

@@ -194,7 +194,7 @@ course.show("09_sandwich")
 #
 # ## Read next
 #
-# `src/scratchmle/inference/sandwich.py` has the covariances. `delta.py` and `bootstrap.py`
+# `scratchmle/inference/sandwich.py` has the covariances. `delta.py` and `bootstrap.py`
 # stand beside it.
 #
 # ## Exercises

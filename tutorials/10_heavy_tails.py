@@ -149,8 +149,8 @@ assert n * normal.cdf(-4) < crashes / 10 and 0.5 < n * student.cdf(-4) / crashes
 #
 # ## Read next
 #
-# `src/scratchmle/distributions/student_t.py` has the two steps, and
-# `src/scratchmle/optimize/em.py` has the loop.
+# `scratchmle/distributions/student_t.py` has the two steps, and
+# `scratchmle/optimize/em.py` has the loop.
 #
 # ## Exercises
 #

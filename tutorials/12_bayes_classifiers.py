@@ -244,7 +244,7 @@ print(reader.summary(words))
 # %% [markdown]
 # ## Read next
 #
-# `src/scratchmle/models/gaussian_classifier.py`, and `naive_bayes.py` beside it.
+# `scratchmle/models/gaussian_classifier.py`, and `naive_bayes.py` beside it.
 # `docs/classifiers.md` shows how to classify a GeoTIFF.
 #
 # ## Exercises

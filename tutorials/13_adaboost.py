@@ -153,7 +153,7 @@ for name, fitted in [("AdaBoost", model), ("logistic regression", logistic)]:
 # %% [markdown]
 # ## Read next
 #
-# `src/scratchmle/models/adaboost.py` has the loop, for any number of classes. Beside it,
+# `scratchmle/models/adaboost.py` has the loop, for any number of classes. Beside it,
 # `stumps.py` finds the best stump with one running sum, and no table of every stump. By
 # default it ranks stumps by Gini impurity; `criterion="error"` is the rule derived here.
 #

@@ -177,8 +177,8 @@ course.show("14_arch")
 #
 # ## Read next
 #
-# `src/scratchmle/models/custom.py` has the fit, and
-# `src/scratchmle/likelihood/numerical.py` has the differences.
+# `scratchmle/models/custom.py` has the fit, and
+# `scratchmle/likelihood/numerical.py` has the differences.
 #
 # ## Exercises
 #

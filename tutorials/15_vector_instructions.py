@@ -249,7 +249,7 @@ course.show("15_speeds")
 #
 # ## Read next
 #
-# In `src/scratchmle/kernels/`: `loops.py` is the Python loop, and `row_terms.pxi` its
+# In `scratchmle/kernels/`: `loops.py` is the Python loop, and `row_terms.pxi` its
 # compiled twin. `vector_math.pxi` has the `exp` and `log`, `blocked_pass.pxi` adds the
 # score and Hessian, and `threads.py` shares out the rows. To time them all, run
 # `scratchmle profile`.
