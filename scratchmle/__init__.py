@@ -23,7 +23,6 @@ from .inference.profile import profile_interval
 from .inference.result import Result
 from .inference.side_by_side import side_by_side
 from .inference.simulation import sampling_distribution
-from .models.accuracy import accuracy_report
 from .models.adaboost import AdaBoostClassifier
 from .models.custom import CustomModel
 from .models.gaussian_classifier import GaussianClassifier
@@ -37,6 +36,7 @@ from .models.ridge import RidgeRegression
 from .models.weibull import WeibullRegression
 from .models.zero_inflated import ZeroInflatedPoissonRegression
 from .profiling import profile
+from .raster.accuracy import accuracy_report
 
 __all__ = [
     "AdaBoostClassifier",

@@ -11,12 +11,12 @@ from shared_files import shared_path
 
 import scratchmle as mle
 from scratchmle import GaussianClassifier, InputError
-from scratchmle.base import images
+from scratchmle.base import windows
 
 
 @pytest.fixture
 def small_windows(monkeypatch):
-    monkeypatch.setattr(images, "WINDOW_VALUES", 1_000)
+    monkeypatch.setattr(windows, "WINDOW_VALUES", 1_000)
 
 
 def scene(height=30, width=40):

@@ -222,7 +222,7 @@ course.show("11_ridge_and_boundary")
 #
 # ## Read next
 #
-# `scratchmle/likelihood/separation.py` tells a runaway slope from one that is merely
+# `scratchmle/fitting/separation.py` tells a runaway slope from one that is merely
 # steep. `firth.py` and `collinearity.py` stand beside it.
 #
 # ## Exercises

@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import as_numbers, in_rows
 from .errors import InputError
 from .features import Features, check_not_empty, read_features
-from .images import windows
+from .windows import windows
 
 
 def is_sparse(X: Any) -> bool:

@@ -15,11 +15,11 @@ from ..base.estimator import with_options
 from ..base.options import check_count
 from ..base.support import Support, counts
 from ..base.types import Vector
+from .base import parameter
 from .beta import Beta
-from .shared.conjugate import Conjugate
-from .shared.distribution import parameter
+from .conjugate import Conjugate
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 
 
 @with_options

@@ -11,9 +11,9 @@ from ..base.estimator import with_options
 from ..base.support import FRACTIONS
 from ..base.types import Vector
 from ..likelihood.special import trigamma
-from .shared.distribution import Distribution, parameter
+from .base import Distribution, parameter
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 
 
 @with_options

@@ -16,14 +16,14 @@ from ..base.errors import FitError, NoMaximumError
 from ..base.estimator import with_options
 from ..base.support import POSITIVES
 from ..base.types import Vector
-from ..inference.maximum import find_maximum
+from ..fitting.pipeline import find_maximum
 from ..likelihood.base import Likelihood
 from ..likelihood.special import softplus, trigamma
 from ..optimize.driver import Climb
 from ..optimize.solvers import Solver
-from .shared.distribution import Distribution, parameter
+from .base import Distribution, parameter
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 from .uniform import Pareto
 from .weibull import Weibull
 

@@ -22,10 +22,10 @@ from ..base.support import POSITIVES
 from ..base.types import Vector
 from ..inference.result import Result
 from ..likelihood.special import log_gap, stirling_error, trigamma
+from .base import Distribution, parameter
 from .gamma_tail import log_front, log_survival, survival_derivatives
-from .shared.distribution import Distribution, parameter
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 from .weibull import Exponential
 
 

@@ -12,17 +12,16 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from ..base.affine import block_diagonal
-from ..base.conditioning import is_well_conditioned
 from ..base.data import Data
 from ..base.errors import InputError
 from ..base.estimator import with_options
 from ..base.options import check_count
 from ..base.types import Matrix, Sums, Vector
 from ..likelihood.special import LOG_SQRT_2PI
-from .shared.distribution import parameter
-from .shared.multivariate import Multivariate, WhitenedLikelihood
-from .shared.sample import check_no_response
+from ..linalg import block_diagonal, is_well_conditioned
+from .base import parameter
+from .multivariate_likelihood import Multivariate, WhitenedLikelihood
+from .sample import check_no_response
 
 
 def closed_form(

@@ -13,10 +13,10 @@ from ..base.support import COUNTS
 from ..base.types import Vector
 from ..likelihood.special import log_factorial
 from ..models.negative_binomial import draw, row_terms
+from .base import Distribution, parameter
 from .poisson import Poisson
-from .shared.distribution import Distribution, parameter
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 
 
 @with_options

@@ -16,10 +16,10 @@ from ..base.estimator import with_options
 from ..base.support import POSITIVES, REALS
 from ..base.types import Vector
 from ..likelihood.special import LOG_SQRT_2PI, log_normal_cdf
-from .shared.conjugate import Conjugate
-from .shared.distribution import Distribution, parameter
+from .base import Distribution, parameter
+from .conjugate import Conjugate
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 
 
 def location_scale(

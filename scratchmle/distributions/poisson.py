@@ -16,11 +16,11 @@ from ..base.estimator import with_options
 from ..base.support import COUNTS
 from ..base.types import Vector
 from ..likelihood.special import log_factorial
+from .base import Distribution, parameter
+from .conjugate import Conjugate
 from .gamma import Gamma
-from .shared.conjugate import Conjugate
-from .shared.distribution import Distribution, parameter
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 
 
 def log_poisson(x: Vector, rate: float) -> Vector:

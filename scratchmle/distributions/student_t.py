@@ -21,18 +21,18 @@ from ..base.errors import FitError, InputError
 from ..base.estimator import with_options
 from ..base.support import REALS
 from ..base.types import Vector
-from ..inference.maximum import find_maximum, problem_of
+from ..fitting.pipeline import find_maximum, problem_of
 from ..likelihood.base import Likelihood
 from ..likelihood.special import log_t_constant, stirling_error
 from ..optimize.driver import Climb, maximize
 from ..optimize.em import em
 from ..optimize.solvers import Solver
 from ..optimize.trace import Trace
+from .base import Distribution, parameter
 from .gamma import shape_for_gap
 from .normal import Normal, location_scale
-from .shared.distribution import Distribution, parameter
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 
 EM_STEPS = 4
 

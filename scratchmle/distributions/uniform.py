@@ -18,10 +18,10 @@ from ..base.errors import InputError
 from ..base.estimator import with_options
 from ..base.support import POSITIVES, REALS
 from ..base.types import Vector
-from .shared.distribution import parameter
+from .base import parameter
+from .irregular import Irregular
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.irregular import Irregular
-from .shared.sample import Sample
 
 
 def largest_gap(df: float, level: float) -> float:

@@ -19,9 +19,9 @@ from ..base.data import Data
 from ..base.estimator import with_options
 from ..base.support import NON_NEGATIVES, POSITIVES
 from ..base.types import Vector
-from .shared.distribution import Distribution, parameter
+from .base import Distribution, parameter
+from .sample import Sample
 from .shared.formulas import Derivatives
-from .shared.sample import Sample
 
 
 @with_options

@@ -12,8 +12,8 @@ from ..base.data import read_weights
 from ..base.errors import InputError, MissingReplicatesWarning, warn
 from ..base.labels import encode
 from ..base.options import check_choice, check_number
-from ..base.tables import Table, number
 from ..base.types import Matrix, Vector
+from ..report.tables import Table, number
 from .delta import caller
 from .replicates import failure_note, refit_many
 from .revisit import likelihood_of_fit, result_of

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.errors import InputError, listing
 from ..base.options import check_choice
-from ..base.tables import Table, number
+from ..report.tables import Table, number
 from .result import Result
 from .revisit import result_of
 

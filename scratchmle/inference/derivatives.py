@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..base.conditioning import diagonal_sizes
 from ..base.errors import InputError, listing
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
 from ..likelihood.custom import CustomLikelihood
 from ..likelihood.numerical import Differences
+from ..linalg import diagonal_sizes
 
 TOLERANCE = 1e-4
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..base.frames import named_rows
-from ..base.tables import Table
 from ..base.types import Matrix, Vector
+from ..report.frames import named_rows
+from ..report.summary import estimate_cells
+from ..report.tables import Table
 from .result import Result
-from .summary import estimate_cells
 
 
 class Estimates(Table):

@@ -17,11 +17,11 @@ from ..base.data import read_groups
 from ..base.errors import InputError
 from ..base.options import check_choice
 from ..base.types import Matrix, Vector
-from .boundary import on_edges
+from ..fitting.boundary import on_edges
+from ..fitting.pipeline import interior
 from .comparison import nesting
 from .covariance import inverse_root, row_lengths
 from .delta import linearize
-from .maximum import interior
 from .result import Result
 from .revisit import Revisit, likelihood_of_fit, read_null, result_of
 from .sandwich import KINDS, SANDWICHES, covariance_root

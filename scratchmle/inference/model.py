@@ -7,10 +7,10 @@ from ..base.data import check_groups
 from ..base.errors import InputError
 from ..base.estimator import with_options
 from ..base.options import check_choice
-from ..base.tables import Table
 from ..base.types import Vector
 from ..likelihood.base import Likelihood
 from ..optimize.solvers import Iterative
+from ..report.tables import Table
 from .result import Result
 from .sandwich import KINDS
 

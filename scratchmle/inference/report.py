@@ -6,11 +6,11 @@ import numpy as np
 
 from ..base.errors import BoundaryWarning, warn
 from ..base.types import Vector
+from ..fitting.boundary import possible_edges
+from ..fitting.pipeline import interior
 from ..likelihood.base import Likelihood
 from ..optimize.driver import Climb
-from .boundary import possible_edges
 from .covariance import Covariance, inverse_root
-from .maximum import interior
 from .result import Result
 from .sandwich import covariance_root
 

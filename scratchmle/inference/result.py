@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ..base.frames import named_rows
 from ..base.options import check_number
-from ..base.tables import Table
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Bounds
 from ..optimize.trace import Trace
+from ..report.frames import named_rows
+from ..report.summary import summarize
+from ..report.tables import Table
 from .covariance import Covariance
 from .fingerprint import Fingerprint
 from .intervals import wald_interval
-from .summary import summarize
 
 
 @dataclass(eq=False, repr=False)

@@ -9,9 +9,9 @@ import numpy as np
 from ..base.bounds import Range
 from ..base.errors import FitError, InputError, NoMaximumError, listing
 from ..base.types import Vector
+from ..fitting.pipeline import find_maximum
 from ..likelihood.base import Likelihood
 from ..likelihood.fixed import Held
-from .maximum import find_maximum
 from .result import Result
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..base.options import check_count
-from ..base.tables import Table, number
+from ..report.tables import Table, number
 from .comparison import named_models
 from .result import Result
 from .revisit import result_of

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..base.errors import FitError, InputError
 from ..base.options import check_number
-from ..base.tables import Table, number
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
+from ..report.tables import Table, number
 from .covariance import inverse_root, row_lengths
 from .profile import profile_interval
 from .replicates import failure_note, refit_many

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..base.affine import Affine
 from ..base.arrays import read_params
 from ..base.errors import InputError
 from ..base.types import Matrix, Sums, SumsFunction, Vector
+from ..linalg import Affine
 
 Bounds = tuple[float, float]
 

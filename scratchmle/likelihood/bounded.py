@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..base.affine import Affine
 from ..base.bounds import REAL, Range
 from ..base.data import Data
 from ..base.types import Vector
+from ..linalg import Affine
 from .base import Likelihood
 
 

@@ -10,13 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.affine import solutions
-from ..base.conditioning import is_well_conditioned
 from ..base.data import Data
 from ..base.errors import InputError
 from ..base.types import Matrix, Sums, Vector
 from ..kernels.backend import Backend
 from ..kernels.rows import Rows
+from ..linalg import is_well_conditioned, solutions
 from .backends import make_pass
 from .collinearity import dependent_columns, rounding_noise
 from .squares import SQUARES

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..base.affine import Affine, solutions, times
 from ..base.types import Matrix, Sums, Vector
+from ..linalg import Affine, solutions, times
 from .base import Likelihood
 
 

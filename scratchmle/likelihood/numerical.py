@@ -13,8 +13,8 @@ from itertools import combinations
 
 import numpy as np
 
-from ..base.conditioning import balanced_eigh
 from ..base.types import Matrix, Sums, Vector
+from ..linalg import balanced_eigh
 
 BEND = 1e-4
 

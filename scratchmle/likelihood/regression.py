@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ..base.affine import Affine, block_diagonal
 from ..base.data import Data
 from ..base.errors import NoMaximumError, listing
 from ..base.features import Features
 from ..base.types import Matrix, Sums, Vector
+from ..fitting.separation import check_separation, moves_some_row
+from ..linalg import Affine, block_diagonal
 from .backends import make_pass
 from .base import Likelihood
 from .chain_rule import linear_predictors, terms_at, whole_hessian
 from .design import Design
 from .family import Family, Parameter, Predictor, RowTerms, call
 from .prior import GaussianPrior
-from .separation import check_separation, moves_some_row
 
 
 def column_names(names: list[str], reserved: list[str]) -> list[str]:

@@ -26,14 +26,14 @@ from ..base.errors import InputError, NoMaximumError
 from ..base.estimator import Classifier, with_options
 from ..base.features import Features, check_same_columns
 from ..base.options import check_choice, check_count, check_number
-from ..base.tables import Table
 from ..base.types import Matrix, Vector
 from ..kernels.backend import Backend, choose_backend
 from ..kernels.splits import TIE, Search, whole_weights
 from ..kernels.stump_loops import python_search, python_votes
 from ..kernels.stump_passes import compiled_search, compiled_votes
+from ..report.stump_tables import stump_table, vote_shares
+from ..report.tables import Table
 from .multinomial import softmax
-from .stump_reports import stump_table, vote_shares
 from .stumps import PURITY, Stump, numpy_search, numpy_votes, running_votes, stump_at
 
 

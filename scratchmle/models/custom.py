@@ -18,9 +18,9 @@ from ..base.arrays import read_params
 from ..base.errors import FitError, InputError
 from ..base.estimator import with_options
 from ..base.types import Vector
+from ..fitting.pipeline import find_maximum
 from ..inference.derivatives import compare_derivatives
 from ..inference.fingerprint import fingerprint
-from ..inference.maximum import find_maximum
 from ..inference.model import LikelihoodModel
 from ..inference.report import report
 from ..kernels.backend import choose_backend

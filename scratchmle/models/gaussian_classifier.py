@@ -19,14 +19,14 @@ import numpy as np
 from ..base.data import Data
 from ..base.estimator import with_options
 from ..base.options import check_choice
-from ..base.tables import Table
 from ..base.types import Matrix, Vector
+from ..inference.bayes_rule import class_place, log_posteriors, read_loss, read_priors
 from ..kernels.backend import choose_backend
 from ..kernels.threads import LEAST_WORK, in_threads
+from ..raster.pixels import PixelClassifier
+from ..report.class_tables import gaussian_table
+from ..report.tables import Table
 from . import gaussian_checks as checks
-from .bayes_rule import class_place, log_posteriors, read_loss, read_priors
-from .class_tables import gaussian_table
-from .shared.pixels import PixelClassifier
 
 
 @np.errstate(all="ignore")  # a NaN in X shows in the sums, and is reported there

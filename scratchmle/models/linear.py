@@ -19,7 +19,7 @@ from ..base.estimator import with_options
 from ..base.types import Matrix, Vector
 from ..likelihood.family import Family, Mean, Parameter, Predictor, Response, RowTerms
 from ..optimize.solvers import choose_solver
-from .shared.least_squares import LeastSquares
+from .least_squares import LeastSquares
 
 
 def row_terms(eta: list[Any], y: Vector) -> RowTerms:

@@ -20,11 +20,11 @@ from ..base.options import check_flag
 from ..base.types import Matrix, Vector
 from ..inference.estimates import Estimates
 from ..likelihood.family import Family, Mean, Response, RowTerms
-from ..likelihood.firth import jeffreys_prior
 from ..likelihood.special import softplus
 from ..optimize.solvers import choose_solver
 from . import multinomial
-from .shared.choices import ChoiceRegression, class_shares
+from .choices import ChoiceRegression, class_shares
+from .firth import jeffreys_prior
 
 
 @np.errstate(over="ignore")  # e^−η may overflow, and 1/∞ = 0 is right

@@ -21,12 +21,12 @@ from ..base.errors import InputError
 from ..base.estimator import Classifier, with_options
 from ..base.features import check_same_columns
 from ..base.options import check_number
-from ..base.tables import Table
 from ..base.types import Matrix, Vector
+from ..inference.bayes_rule import log_posteriors, read_priors
 from ..kernels.backend import choose_backend
-from .bayes_rule import log_posteriors, read_priors
-from .class_tables import word_table
-from .shared import documents
+from ..report.class_tables import word_table
+from ..report.tables import Table
+from . import naive_bayes_checks as checks
 
 
 def word_totals(X: Any, y: Vector, weights: Vector, n_classes: int) -> Matrix:
@@ -60,12 +60,12 @@ class MultinomialNaiveBayes(Classifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("alpha", self.alpha, zero=True)
         backend = choose_backend(self.backend, self.n_jobs)
-        data = documents.read_documents(X, y, sample_weight)
+        data = checks.read_documents(X, y, sample_weight)
         counts = data.class_totals()
         priors = read_priors(self.priors, data.classes, counts)
 
-        totals = documents.totals_on(backend, data, word_totals)
-        documents.check_totals(totals, data.classes, self.alpha)
+        totals = checks.totals_on(backend, data, word_totals)
+        checks.check_totals(totals, data.classes, self.alpha)
         log_theta = log_word_probabilities(totals, self.alpha)
 
         self._begin_fitted_state(data.X, backend.name)
@@ -106,16 +106,16 @@ class MultinomialNaiveBayes(Classifier):
         check_same_columns(counts, self)
         backend = choose_backend(self.backend, self.n_jobs)
         if self._alpha > 0:
-            scores = documents.sums_on(backend, counts, log_theta)
+            scores = checks.sums_on(backend, counts, log_theta)
         else:  # 0·log 0 must count as 0, so the unseen words are summed apart
             unseen = np.isinf(log_theta)
-            scores = documents.sums_on(backend, counts, np.where(unseen, 0, log_theta))
-            uses_unseen = documents.sums_on(backend, counts, unseen.astype(float)) > 0
+            scores = checks.sums_on(backend, counts, np.where(unseen, 0, log_theta))
+            uses_unseen = checks.sums_on(backend, counts, unseen.astype(float)) > 0
             scores[uses_unseen] = -np.inf
         with np.errstate(divide="ignore"):  # a prior may be 0
             scores += np.log(self.priors_)
         if self._alpha == 0:
-            documents.check_possible(scores, counts, unseen)
+            checks.check_possible(scores, counts, unseen)
         return scores
 
     def __sklearn_tags__(self) -> Any:

@@ -19,7 +19,7 @@ from ..likelihood.family import Family, Mean, Parameter, Predictor, Response, Ro
 from ..likelihood.special import log1p_ratio, log_rising
 from ..optimize.solvers import choose_solver
 from . import poisson
-from .shared.counts import CountRegression, log_mean_rate
+from .counts import CountRegression, log_mean_rate
 
 
 def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:

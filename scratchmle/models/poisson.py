@@ -18,8 +18,8 @@ from ..base.support import NON_NEGATIVES
 from ..base.types import Matrix, Vector
 from ..likelihood.family import Family, Mean, Response, RowTerms
 from ..optimize.solvers import choose_solver
+from .counts import CountRegression, log_mean_rate
 from .shared.climbed import Flat
-from .shared.counts import CountRegression, log_mean_rate
 
 
 def row_terms(eta: Vector, y: Vector, log_y_factorial: Vector) -> RowTerms:

@@ -18,8 +18,8 @@ from ..base.types import Matrix, Vector
 from ..likelihood.family import Family, Mean, Response, RowTerms
 from ..likelihood.special import LOG_SQRT_2PI, log_normal_cdf
 from ..optimize.solvers import choose_solver
+from .choices import ChoiceRegression, class_shares
 from .logistic import escapes
-from .shared.choices import ChoiceRegression, class_shares
 
 
 def row_terms(eta: Vector, y: Vector) -> RowTerms:

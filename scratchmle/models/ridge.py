@@ -18,7 +18,7 @@ from ..base.estimator import with_options
 from ..base.types import Matrix, Vector
 from ..optimize.solvers import choose_solver
 from .linear import NORMAL
-from .shared.ridge import PenalisedLeastSquares
+from .ridge_alpha import PenalisedLeastSquares
 
 
 def posterior_mean(gram: Matrix, moment: Vector, penalty: Matrix) -> Vector:

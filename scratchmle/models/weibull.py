@@ -17,7 +17,7 @@ from ..base.types import Matrix, Vector
 from ..distributions.weibull import best_log_scale, guess_shape
 from ..likelihood.family import Family, Mean, Parameter, Predictor, Response, RowTerms
 from ..optimize.solvers import choose_solver
-from .shared.lifetimes import LifetimeRegression
+from .lifetimes import LifetimeRegression
 
 
 def row_terms(eta: list[Any], log_time: Vector, event: Vector) -> RowTerms:

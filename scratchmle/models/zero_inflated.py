@@ -19,8 +19,8 @@ from ..likelihood.family import Family, Mean, Predictor, Response, RowTerms
 from ..likelihood.special import softplus
 from ..optimize.solvers import choose_solver
 from . import poisson
+from .counts import CountRegression, log_mean_rate
 from .logistic import sigmoid
-from .shared.counts import CountRegression, log_mean_rate
 
 
 def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:

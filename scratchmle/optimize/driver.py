@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.affine import Affine
-from ..base.conditioning import diagonal_sizes
 from ..base.errors import InputError
 from ..base.types import Sums, SumsFunction, Vector
+from ..linalg import Affine, diagonal_sizes
 from .objective import Remembered
 from .solvers import Solver
 from .stopping import StoppingRule

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.conditioning import balanced_eigh
 from ..base.types import Matrix, Vector
+from ..linalg import balanced_eigh
 from .line_search import backtrack
 from .objective import Objective, remember_last
 

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from ..base.conditioning import diagonal_sizes
 from ..base.types import Matrix, Vector
+from ..linalg import diagonal_sizes
 from .newton_raphson import newton_step
 from .objective import Remembered
 

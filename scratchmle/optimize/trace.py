@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..base.tables import number
 from ..base.types import Matrix, Vector
+from ..report.tables import number
 
 SHOWN = 6  # parameters in a line of the table
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.labels import encode
-from ..base.tables import number
 from ..base.types import Matrix
-from ..models.accuracy import Accuracy
+from ..raster.accuracy import Accuracy
+from ..report.tables import number
 from .style import COLORS, INK, PLAIN, Axes, axes, label_axes, legend
 
 MOST_PIXELS = 2_000  # along a side: more than a screen or a page can show

@@ -7,8 +7,8 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.options import check_count
 from ..base.types import Vector
+from ..distributions.sample import Sample, read_sample
 from ..distributions.shared.formulas import Formulas
-from ..distributions.shared.sample import Sample, read_sample
 from .landscape import revisit
 from .style import DASHES, GREY, Axes, axes, label_axes, labelled, legend, look
 

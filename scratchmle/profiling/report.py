@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..base.tables import Table
 from ..kernels.backend import NOT_BUILT, Backend
+from ..report.tables import Table
 from .subjects import FIT, SUBJECTS
 
 if TYPE_CHECKING:

@@ -12,10 +12,10 @@ from ...base.features import Features
 from ...base.limits import check_parameter_count
 from ...base.options import check_number
 from ...base.types import Vector
+from ...fitting.pipeline import find_maximum
+from ...fitting.warm_start import climb_with_head_start, subsample_stride
 from ...inference.fingerprint import fingerprint
-from ...inference.maximum import find_maximum
 from ...inference.report import report
-from ...inference.shortcut import climb_with_head_start, subsample_stride
 from ...inference.surface import coefficient_table
 from ...kernels.blas import quiet_blas
 from ...likelihood.design import rough_design

@@ -10,7 +10,7 @@ from ...inference.result import Result
 from ...kernels.backend import Backend, choose_backend
 from ...likelihood.collinearity import check_enough_rows, collinearity_error
 from ...likelihood.design import Design, checked_design
-from .fitted import FittedRegression
+from ..regression import FittedRegression
 
 
 @with_options

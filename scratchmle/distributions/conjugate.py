@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ...base.errors import InputError
-from ...base.estimator import with_options
-from ...base.types import Sums, Vector
-from ...inference.result import Result
-from ...likelihood.base import Likelihood
-from .distribution import Distribution
+from ..base.errors import InputError
+from ..base.estimator import with_options
+from ..base.types import Sums, Vector
+from ..inference.result import Result
+from ..likelihood.base import Likelihood
+from .base import Distribution
 from .sample import Sample
 
 

@@ -8,10 +8,10 @@ the row's leverage.
 
 import numpy as np
 
-from ..base.conditioning import is_well_conditioned
 from ..base.types import Sums, SumsFunction, Vector
-from . import chain_rule
-from .regression import RegressionLikelihood
+from ..likelihood import chain_rule
+from ..likelihood.regression import RegressionLikelihood
+from ..linalg import is_well_conditioned
 
 
 def jeffreys_prior(likelihood: RegressionLikelihood) -> SumsFunction:

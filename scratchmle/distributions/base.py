@@ -7,24 +7,24 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...base.bounds import Range, read_bounds
-from ...base.errors import InputError, NoMaximumError
-from ...base.estimator import with_options
-from ...base.types import Sums, Vector
-from ...inference.fingerprint import fingerprint
-from ...inference.maximum import find_maximum, interior
-from ...inference.report import report
-from ...inference.result import Result
-from ...inference.sandwich import KINDS
-from ...kernels.backend import choose_backend
-from ...likelihood.base import Likelihood
-from ...likelihood.fixed import Held
-from ...optimize.driver import Climb
-from ...optimize.solvers import Solver, choose_solver
-from ...optimize.trace import Trace
-from .formulas import Formulas
+from ..base.bounds import Range, read_bounds
+from ..base.errors import InputError, NoMaximumError
+from ..base.estimator import with_options
+from ..base.types import Sums, Vector
+from ..fitting.pipeline import find_maximum, interior
+from ..inference.fingerprint import fingerprint
+from ..inference.report import report
+from ..inference.result import Result
+from ..inference.sandwich import KINDS
+from ..kernels.backend import choose_backend
+from ..likelihood.base import Likelihood
+from ..likelihood.fixed import Held
+from ..optimize.driver import Climb
+from ..optimize.solvers import Solver, choose_solver
+from ..optimize.trace import Trace
 from .likelihood import SampleLikelihood
 from .sample import Sample, check_no_response, read_sample
+from .shared.formulas import Formulas
 
 
 def parameter() -> Any:

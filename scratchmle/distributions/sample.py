@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import as_vector, require
-from ...base.data import Data, check_event, check_same_index, sample_of
-from ...base.errors import InputError
-from ...base.features import check_not_empty
-from ...base.support import Support
-from ...base.types import Vector
+from ..base.arrays import as_vector, require
+from ..base.data import Data, check_event, check_same_index, sample_of
+from ..base.errors import InputError
+from ..base.features import check_not_empty
+from ..base.support import Support
+from ..base.types import Vector
 
 
 class Sample(Data):

@@ -4,16 +4,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ...base.arrays import require
-from ...base.data import Data, check_same_index, read_data
-from ...base.errors import InputError, SeparationError
-from ...base.estimator import Regressor, with_options
-from ...base.support import COUNTS, Support
-from ...base.types import Vector
-from ...inference.estimates import Estimates
-from ...likelihood.regression import RegressionLikelihood
-from ...likelihood.special import log_factorial
-from .climbed import ClimbedRegression
+from ..base.arrays import require
+from ..base.data import Data, check_same_index, read_data
+from ..base.errors import InputError, SeparationError
+from ..base.estimator import Regressor, with_options
+from ..base.support import COUNTS, Support
+from ..base.types import Vector
+from ..inference.estimates import Estimates
+from ..likelihood.regression import RegressionLikelihood
+from ..likelihood.special import log_factorial
+from .shared.climbed import ClimbedRegression
 
 
 @with_options

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ...base.data import Data, read_classes
-from ...base.errors import SingleClassError
-from ...base.estimator import Classifier, with_options
-from ...base.types import Matrix, Vector
-from ...likelihood.regression import RegressionLikelihood
-from .climbed import ClimbedRegression, Flat
+from ..base.data import Data, read_classes
+from ..base.errors import SingleClassError
+from ..base.estimator import Classifier, with_options
+from ..base.types import Matrix, Vector
+from ..likelihood.regression import RegressionLikelihood
+from .shared.climbed import ClimbedRegression, Flat
 
 
 @with_options

@@ -8,12 +8,12 @@ about it, and its interval comes from its exact distribution.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
-from ...base.bounds import Range
-from ...base.errors import InputError
-from ...base.estimator import with_options
-from ...inference.result import Result
-from ...likelihood.base import Likelihood
-from .distribution import Distribution
+from ..base.bounds import Range
+from ..base.errors import InputError
+from ..base.estimator import with_options
+from ..inference.result import Result
+from ..likelihood.base import Likelihood
+from .base import Distribution
 from .sample import Sample
 
 

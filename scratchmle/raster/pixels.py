@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy
 
-from ...base import images
-from ...base.arrays import as_column, check_finite, in_rows
-from ...base.data import Data, check_same_index, read_weights, with_classes
-from ...base.errors import InputError, SingleClassError
-from ...base.estimator import Classifier, with_options
-from ...base.features import Features, check_same_columns
-from ...base.images import Pixels, Window
-from ...base.options import check_number
-from ...base.types import Matrix, Vector
-from ...kernels.backend import choose_backend, compiled
-from ...kernels.threads import in_threads
-from ..accuracy import Accuracy, tally
-from ..bayes_rule import least_loss, log_posteriors
+from ..base.arrays import as_column, check_finite, in_rows
+from ..base.data import Data, check_same_index, read_weights, with_classes
+from ..base.errors import InputError, SingleClassError
+from ..base.estimator import Classifier, with_options
+from ..base.features import Features, check_same_columns
+from ..base.options import check_number
+from ..base.types import Matrix, Vector
+from ..inference.bayes_rule import least_loss, log_posteriors
+from ..kernels.backend import choose_backend, compiled
+from ..kernels.threads import in_threads
+from . import images
+from .accuracy import Accuracy, tally
+from .images import Pixels, Window
 
 # The share of a class that lies further out, where one level gives way to the next.
 CONFIDENCE_CUTS = (

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import scipy
 
 from ..base.errors import listing
-from ..base.tables import Table, number
 from ..base.types import Vector
+from .tables import Table, number
 
 if TYPE_CHECKING:
-    from .result import Result
+    from ..inference.result import Result
 
 COVARIANCES = {
     "hessian": "observed information",

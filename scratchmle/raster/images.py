@@ -5,13 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import as_array, as_numbers
-from .errors import InputError, listing
-from .features import Features, check_not_empty, read_features
-from .types import Matrix, Vector
-
-Window = tuple[slice, slice]
-WINDOW_VALUES = 2**19  # 4 MB of float64
+from ..base.arrays import as_array, as_numbers
+from ..base.errors import InputError, listing
+from ..base.features import Features, check_not_empty, read_features
+from ..base.types import Matrix, Vector
+from ..base.windows import Window, windows
 
 
 class Pixels(NamedTuple):
@@ -45,17 +43,6 @@ class Pixels(NamedTuple):
         if self.nan_is_nodata and rows.dtype.kind == "f":
             usable &= np.isfinite(rows).all(axis=1)
         return usable
-
-
-def windows(shape: tuple[int, ...], values_per_pixel: int) -> list[Window]:
-    """Whole lines of pixels at a time, or pieces of a very long line, in order."""
-    size = 128 * (WINDOW_VALUES // values_per_pixel // 128 + 1)
-    lines = max(size // shape[1], 1)
-    return [
-        (slice(top, top + lines), slice(left, left + size))
-        for top in range(0, shape[0], lines)
-        for left in range(0, shape[1], size)
-    ]
 
 
 def read_pixels(X: Any, mask: Any, nodata: Any) -> Pixels:

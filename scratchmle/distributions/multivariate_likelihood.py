@@ -6,22 +6,27 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ...base.affine import Affine, block_diagonal
-from ...base.arrays import as_array, as_numbers, as_vector
-from ...base.conditioning import balanced_eigh, diagonal_sizes, is_well_conditioned
-from ...base.data import Data, check_same_index, with_vectors
-from ...base.errors import CollinearityError, InputError, listing
-from ...base.estimator import with_options
-from ...base.features import Features, read_features
-from ...base.limits import check_parameter_count
-from ...base.types import Matrix, Vector
-from ...inference.fingerprint import fingerprint
-from ...inference.model import LikelihoodModel
-from ...inference.report import report
-from ...kernels.backend import choose_backend
-from ...likelihood.base import Likelihood
-from ...likelihood.fixed import Held
-from .distribution import Distribution, at_closed_form
+from ..base.arrays import as_array, as_numbers, as_vector
+from ..base.data import Data, check_same_index, with_vectors
+from ..base.errors import CollinearityError, InputError, listing
+from ..base.estimator import with_options
+from ..base.features import Features, read_features
+from ..base.limits import check_parameter_count
+from ..base.types import Matrix, Vector
+from ..inference.fingerprint import fingerprint
+from ..inference.model import LikelihoodModel
+from ..inference.report import report
+from ..kernels.backend import choose_backend
+from ..likelihood.base import Likelihood
+from ..likelihood.fixed import Held
+from ..linalg import (
+    Affine,
+    balanced_eigh,
+    block_diagonal,
+    diagonal_sizes,
+    is_well_conditioned,
+)
+from .base import Distribution, at_closed_form
 
 SINGULAR = (
     1e-10  # a correlation matrix with a smaller eigenvalue has too few digits left

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..base.tables import Table, number
 from ..base.types import Matrix
+from .tables import Table, number
 
 MOST_COLUMNS, TOP_WORDS = 40, 5
 

@@ -16,11 +16,11 @@ import scipy
 
 from ..base.errors import SeparationError, listing
 from ..base.types import Matrix, Vector
-from .backends import make_pass
-from .squares import SQUARES
+from ..likelihood.backends import make_pass
+from ..likelihood.squares import SQUARES
 
 if TYPE_CHECKING:
-    from .regression import RegressionLikelihood
+    from ..likelihood.regression import RegressionLikelihood
 
 NEGLIGIBLE = 1e-9  # a margin this small, beside the terms that it sums, is zero
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...base.bounds import Range
-from ...base.types import Matrix, Sums, Vector
-from ...likelihood.bounded import BoundedLikelihood
+from ..base.bounds import Range
+from ..base.types import Matrix, Sums, Vector
+from ..likelihood.bounded import BoundedLikelihood
 from .sample import Sample
 
 if TYPE_CHECKING:
-    from .distribution import Distribution
+    from .base import Distribution
 
 BLOCK = 8192  # rows at a time, so that NumPy's temporaries stay in cache
 

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import as_vector, require
-from ...base.data import Data, check_event, read_data
-from ...base.errors import NoMaximumError, SeparationError
-from ...base.estimator import Regressor, with_options
-from ...base.types import Vector
-from ...inference.estimates import Estimates
-from ...likelihood.regression import RegressionLikelihood
-from .climbed import ClimbedRegression
+from ..base.arrays import as_vector, require
+from ..base.data import Data, check_event, read_data
+from ..base.errors import NoMaximumError, SeparationError
+from ..base.estimator import Regressor, with_options
+from ..base.types import Vector
+from ..inference.estimates import Estimates
+from ..likelihood.regression import RegressionLikelihood
+from .shared.climbed import ClimbedRegression
 
 
 @with_options

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .options import check_choice
+from ..base.options import check_choice
 
 
 def named_rows(names: list[str], columns: dict[str, Any], library: Any) -> Any:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..base.conditioning import balanced_eigh, diagonal_sizes, is_well_conditioned
 from ..base.errors import ConvergenceError, FitError, NoMaximumError, listing
 from ..base.types import Matrix, Vector
+from ..inference.sandwich import outer_products
 from ..likelihood.base import Likelihood
+from ..linalg import balanced_eigh, diagonal_sizes, is_well_conditioned
 from ..optimize.driver import Climb
 from ..optimize.solvers import Solver
-from .sandwich import outer_products
 
 FLAT = 1e-12  # curvature this far below the others' cannot be told from none
 PROBE = 0.01  # standard errors: how far to look around a supposed top

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base.tables import Table, number
 from ..base.types import Vector
-from .stumps import Stump
+from ..models.stumps import Stump
+from .tables import Table, number
 
 
 def vote_shares(stumps: Sequence[Stump], n_features: int) -> Vector:

@@ -7,23 +7,23 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...base.affine import block_diagonal
-from ...base.arrays import read_params
-from ...base.data import Data, read_data
-from ...base.errors import BoundaryWarning, InputError, warn
-from ...base.estimator import Regressor, with_options
-from ...base.types import Vector
-from ...inference.covariance import Covariance, inverse_root
-from ...inference.fingerprint import fingerprint
-from ...inference.intervals import sigma_interval
-from ...inference.maximum import find_maximum
-from ...inference.result import Result
-from ...inference.sandwich import KINDS, covariance_root
-from ...likelihood.least_squares import Line, SumOfSquares, normal_loglik
-from ...likelihood.regression import RegressionLikelihood
-from ...optimize.solvers import Solver, check_solver_options
-from ...optimize.trace import Trace
-from .regression import Regression, gaussian_prior_in_words
+from ..base.arrays import read_params
+from ..base.data import Data, read_data
+from ..base.errors import BoundaryWarning, InputError, warn
+from ..base.estimator import Regressor, with_options
+from ..base.types import Vector
+from ..fitting.pipeline import find_maximum
+from ..inference.covariance import Covariance, inverse_root
+from ..inference.fingerprint import fingerprint
+from ..inference.intervals import sigma_interval
+from ..inference.result import Result
+from ..inference.sandwich import KINDS, covariance_root
+from ..likelihood.least_squares import Line, SumOfSquares, normal_loglik
+from ..likelihood.regression import RegressionLikelihood
+from ..linalg import block_diagonal
+from ..optimize.solvers import Solver, check_solver_options
+from ..optimize.trace import Trace
+from .shared.regression import Regression, gaussian_prior_in_words
 
 
 @with_options

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.conditioning import is_well_conditioned
 from ..base.types import Matrix, Sums, Vector
 from ..likelihood.design import GRAM_MARGIN
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood
+from ..linalg import is_well_conditioned
 from ..optimize.bfgs import bfgs
 from ..optimize.driver import Climb, maximize
 from ..optimize.newton_raphson import newton_step
@@ -22,7 +22,7 @@ from ..optimize.objective import Remembered
 from ..optimize.solvers import Iterative, Solver
 from ..optimize.trace import Trace
 from .diagnosis import confirm
-from .maximum import problem_of
+from .pipeline import problem_of
 
 STRIDES = (17, 13, 11, 7, 5)  # primes, which are seldom the period of a panel
 ROWS_PER_PARAMETER = 25  # in the subsample

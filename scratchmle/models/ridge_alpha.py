@@ -5,17 +5,17 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...base.arrays import as_vector, require
-from ...base.data import Data
-from ...base.errors import InputError, NoMaximumError
-from ...base.estimator import with_options
-from ...base.limits import check_parameter_count
-from ...base.options import check_choice, check_number
-from ...inference.covariance import WideCovariance
-from ...likelihood.least_squares import Line, check_spread
-from ...likelihood.regression import column_names
-from ..ridge_path import RidgePath
+from ..base.arrays import as_vector, require
+from ..base.data import Data
+from ..base.errors import InputError, NoMaximumError
+from ..base.estimator import with_options
+from ..base.limits import check_parameter_count
+from ..base.options import check_choice, check_number
+from ..inference.covariance import WideCovariance
+from ..likelihood.least_squares import Line, check_spread
+from ..likelihood.regression import column_names
 from .least_squares import LeastSquares
+from .ridge_path import RidgePath
 
 
 class Choice(NamedTuple):

@@ -4,21 +4,21 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ...base.arrays import as_vector, read_params, require
-from ...base.data import Data, check_same_index, read_weights
-from ...base.errors import InputError
-from ...base.estimator import with_options
-from ...base.features import Features, read_features
-from ...base.options import check_choice, check_flag
-from ...base.types import Matrix, Vector
-from ...inference import effects
-from ...inference.covariance import row_lengths
-from ...inference.estimates import Estimates, estimates_table
-from ...inference.model import LikelihoodModel
-from ...inference.revisit import result_of
-from ...inference.surface import Surface, linear_predictor
-from ...likelihood.family import Family, call
-from ...likelihood.regression import layout
+from ..base.arrays import as_vector, read_params, require
+from ..base.data import Data, check_same_index, read_weights
+from ..base.errors import InputError
+from ..base.estimator import with_options
+from ..base.features import Features, read_features
+from ..base.options import check_choice, check_flag
+from ..base.types import Matrix, Vector
+from ..inference import effects
+from ..inference.covariance import row_lengths
+from ..inference.estimates import Estimates, estimates_table
+from ..inference.model import LikelihoodModel
+from ..inference.revisit import result_of
+from ..inference.surface import Surface, linear_predictor
+from ..likelihood.family import Family, call
+from ..likelihood.regression import layout
 
 
 @with_options

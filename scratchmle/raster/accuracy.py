@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..base import images
 from ..base.arrays import as_column
 from ..base.data import check_same_index, read_weights
 from ..base.errors import InputError, listing
 from ..base.labels import encode
 from ..base.limits import check_class_count
-from ..base.tables import Table, number
 from ..base.types import Matrix, Vector
+from ..report.tables import Table, number
+from . import images
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,1 @@
+"""From a likelihood to its optimum. Start with pipeline.py."""

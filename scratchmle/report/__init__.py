@@ -1,0 +1,1 @@
+"""Tables for people to read. They hold no statistics of their own."""
