@@ -13,6 +13,7 @@ from .base.errors import (
     SeparationError,
     SlowBackendWarning,
 )
+from .base.pickles import VERSION
 from .distributions import capture_recapture
 from .inference.bootstrap import bootstrap
 from .inference.comparison import compare
@@ -81,9 +82,4 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> str:
-    if name != "__version__":
-        raise AttributeError(f"module 'scratchmle' has no attribute {name!r}")
-    from importlib.metadata import version  # slow to import, and seldom wanted
-
-    return version("scratchmle")
+__version__ = VERSION

@@ -7,6 +7,8 @@ import numpy as np
 
 from .base.types import Matrix, Sums, Vector
 
+EPSILON = np.finfo(float).eps
+
 
 @dataclass
 class Affine:

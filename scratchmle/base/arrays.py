@@ -2,12 +2,13 @@
 
 import datetime
 import sys
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .errors import InputError, InputTypeError, listing, warn
-from .types import Vector
+from .types import Matrix, Vector
 
 TEXT_CURE = (
     "Turn categories into 0/1, as with x == 'yes' or pandas.get_dummies(X, "
@@ -151,24 +152,79 @@ def in_rows(rows: Any) -> str:
     return f"row{'s' if len(rows) > 1 else ''} {listing(rows)} (counting from 0)"
 
 
-def take_rows(values: Any, rows: Vector) -> Any:
-    """Some rows of the user's data. A data frame keeps its columns' names."""
-    if hasattr(values, "columns"):
-        return values.iloc[rows] if hasattr(values, "iloc") else values[rows]
-    return np.asarray(values)[rows]
+class Features(NamedTuple):
+    """X as a matrix of any real type and layout, with the columns' names, if any.
+
+    It may hold NaN. Looking costs a whole pass, so callers notice that their sums
+    are not finite, and only then call `check_finite` for the message.
+    """
+
+    values: Matrix
+    columns: list[str] | None
+
+    @property
+    def names(self) -> list[str]:
+        return self.columns or [f"x{j}" for j in range(self.values.shape[1])]
+
+    def check_finite(self) -> None:
+        for name, column in zip(self.names, self.values.T, strict=True):
+            check_finite(column, f"Column {name!r} of X")
 
 
-def read_params(theta: Any, names: list[str], what: str) -> Vector:
-    """Parameters that are given in the order of `names`, or by name."""
-    if hasattr(theta, "keys") and set(theta.keys()) == set(names):
-        theta = [theta[name] for name in names]
-    try:
-        values = np.array(theta, dtype=float, ndmin=1)
-    except (TypeError, ValueError):
-        values = np.full(1, np.nan)
-    if values.shape != (len(names),) or np.isnan(values).any():
+def read_features(X: Any) -> Features:
+    if isinstance(X, Features):
+        return X
+    if hasattr(type(X), "columns"):
+        values, columns = _read_frame(X)
+    else:
+        values, columns = as_numbers(as_array(X, "X"), "X"), None
+    if values.ndim != 2 and values.size:
         raise InputError(
-            f"{what} must hold {len(names)} numbers, one for each of "
-            f"{listing(names, 8)}, not {theta!r}."
+            f"X must be a table of rows and columns, but has shape {values.shape}. "
+            "Reshape your data: for one feature, numpy.reshape(X, (-1, 1)) or "
+            "frame[['name']]; for one row, numpy.reshape(X, (1, -1))."
         )
-    return values
+    check_not_empty(values.shape)
+    return Features(values, columns)
+
+
+def check_not_empty(shape: tuple[int, ...], name: str = "X") -> None:
+    if 0 in shape:
+        what = "feature(s)" if shape[0] else "rows"
+        raise InputError(
+            f"{name} is empty: it has 0 {what} (shape={shape}) while a minimum of 1 is "
+            "required. Check the filter or selection that made it."
+        )
+
+
+def _read_frame(X: Any) -> tuple[Matrix, list[str]]:
+    import narwhals as nw  # slow to import, and arrays do not need it
+
+    try:
+        frame = nw.from_native(X, eager_only=True)
+    except nw.exceptions.DuplicateError as error:
+        repeated = [name for name, count in Counter(X.columns).items() if count > 1]
+        raise InputError(
+            f"X has more than one column named {listing(repeated)}. Rename them."
+        ) from error
+    except TypeError as error:
+        raise InputError(
+            f"X is a {type(X).__name__}, which is not a data frame in memory. "
+            "Collect or convert it first."
+        ) from error
+    columns = [str(name) for name in frame.columns]
+    check_not_empty(frame.shape)
+
+    schema = frame.schema
+    if set(schema.dtypes()) in ({nw.Float64}, {nw.Float32}):
+        return as_numbers(frame.to_numpy(), "X"), columns  # a view, where there is one
+    values = np.empty(frame.shape, order="F")
+    for j, (name, dtype) in enumerate(schema.items()):
+        label = f"Column {columns[j]!r} of X"
+        if dtype in (nw.Categorical, nw.Enum):
+            raise InputError(f"{label} holds categories, not numbers. {TEXT_CURE}")
+        if dtype.is_temporal():
+            raise InputError(f"{label} holds dates or durations. {DATE_CURE}")
+        column = np.asarray(frame.get_column(name).to_native())
+        values[:, j] = as_numbers(column, label)
+    return values, columns

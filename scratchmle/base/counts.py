@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import as_numbers, in_rows
+from .arrays import Features, as_numbers, check_not_empty, in_rows, read_features
 from .errors import InputError
-from .features import Features, check_not_empty, read_features
 from .windows import windows
 
 

@@ -1,19 +1,21 @@
 """One checked data set: X, and all the vectors that run along its rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .arrays import as_column, as_vector, require
+from .arrays import Features, as_column, as_vector, read_features, require
 from .errors import InputError
-from .features import Features, read_features
 from .labels import check_classes, encode, recode, without_unused
+from .support import REALS, Support
 from .types import Vector
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Data:
     """Rows ready for the maths. The arrays may be the caller's: never write to them."""
 
@@ -22,7 +24,9 @@ class Data:
     weights: Vector | None = None  # frequencies; None means that all are 1
     groups: Vector | None = None  # each row's cluster, coded 0, 1, 2, …
     classes: Any = None
-    more: dict[str, Vector] = field(default_factory=dict)  # such as `event`
+    offset: Vector | None = None  # added to η; log exposure is one
+    # Any other columns, under the names that `fit` took them by, such as "event".
+    per_row: Mapping[str, Vector] = field(default_factory=dict)
 
     @cached_property
     def n(self) -> float:
@@ -50,7 +54,7 @@ class Data:
             return np.array([self.n - ones, ones])
         return np.bincount(self.y, self.weights, len(self.classes)).astype(float)
 
-    def take(self, rows: Any) -> "Data":
+    def take(self, rows: slice | Vector) -> Self:
         """Some of the rows: a slice, a mask or their positions."""
         return replace(
             self,
@@ -58,32 +62,46 @@ class Data:
             y=self.y[rows],
             weights=None if self.weights is None else self.weights[rows],
             groups=None if self.groups is None else self.groups[rows],
-            more={name: values[rows] for name, values in self.more.items()},
+            offset=None if self.offset is None else self.offset[rows],
+            per_row={name: values[rows] for name, values in self.per_row.items()},
         )
 
-    def counted(self) -> "Data":
+    def counted(self) -> Self:
         """Without the rows of weight 0, which must not sway even a check."""
         if self.weights is None or self.weights.all():
             return self
         self.X.check_finite()  # while the rows still have the user's numbering
         kept = self.take(self.weights > 0)
-        if kept.classes is not None:
-            kept.classes, kept.y = without_unused(kept.classes, kept.y)
-        return kept
+        if kept.classes is None:
+            return kept
+        classes, y = without_unused(kept.classes, kept.y)
+        return replace(kept, classes=classes, y=y)
 
 
 def read_data(
-    X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **more: Any
+    X: ArrayLike | Features,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    support: Support = REALS,
+    **per_row: ArrayLike | None,
 ) -> Data:
-    """Data with a numeric response. Check its range, and then call `counted`."""
+    """Data with a numeric response, which must lie in `support`."""
     features = read_features(X)
-    check_same_index(X=X, y=y, sample_weight=sample_weight, groups=groups, **more)
+    check_same_index(X=X, y=y, sample_weight=sample_weight, groups=groups, **per_row)
     response = as_vector(y, "y", len(features.values))
-    return with_vectors(features, response, sample_weight, groups, **more)
+    data = with_vectors(features, response, sample_weight, groups, None, **per_row)
+    if support is not REALS:
+        require(support.holds(response), response, "y", support.words)
+    return data.counted()
 
 
 def read_classes(
-    X: Any, y: Any, sample_weight: Any = None, groups: Any = None, classes: Any = None
+    X: ArrayLike | Features,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    classes: Vector | None = None,
 ) -> Data:
     """Data with labels: those of `classes` if it is given, or else y's own."""
     features = read_features(X)
@@ -95,27 +113,43 @@ def with_classes(
     features: Features, y: Any, sample_weight: Any, groups: Any, classes: Any
 ) -> Data:
     distinct, codes = encode(as_column(y, "y", features.values.shape[0]), "y")
-    data = with_vectors(features, codes, sample_weight, groups)
-    data.classes = distinct
-    data = data.counted()
+    data = with_vectors(features, codes, sample_weight, groups, distinct).counted()
     if classes is None:
         check_classes(data.classes, len(data.y))
-    else:
-        data.y, data.classes = recode(data.classes, data.y, classes), classes
-    return data
+        return data
+    return replace(data, y=recode(data.classes, data.y, classes), classes=classes)
 
 
 def with_vectors(
-    features: Features, y: Vector, sample_weight: Any, groups: Any, **more: Any
+    features: Features,
+    y: Vector,
+    sample_weight: Any,
+    groups: Any,
+    classes: Vector | None = None,
+    **per_row: Any,
 ) -> Data:
     n_rows = len(y)
-    data = Data(features, y, read_weights(sample_weight, n_rows))
+    weights = read_weights(sample_weight, n_rows)
     if groups is not None:
-        data.groups = encode(as_column(groups, "groups", n_rows), "groups")[1]
-    for name, values in more.items():
-        if values is not None:
-            data.more[name] = as_vector(values, name, n_rows)
-    return data
+        groups = encode(as_column(groups, "groups", n_rows), "groups")[1]
+    columns = {
+        name: read_per_row(values, name, n_rows)
+        for name, values in per_row.items()
+        if values is not None
+    }
+    # Twice the time at risk gives twice the count: e^(η + log exposure).
+    offset = np.log(columns["exposure"]) if "exposure" in columns else None
+    return Data(features, y, weights, groups, classes, offset, columns)
+
+
+def read_per_row(values: Any, name: str, n_rows: int) -> Vector:
+    vector = as_vector(values, name, n_rows)
+    if name == "event":
+        is_flag = (vector == 0) | (vector == 1)
+        require(is_flag, vector, name, "1 (observed) or 0 (censored)")
+    elif name == "exposure":
+        require(vector > 0, vector, name, "above 0")
+    return vector
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> Vector | None:
@@ -166,15 +200,7 @@ def read_groups(groups: Any, cov: str, sample_weight: Any) -> Vector | None:
     return groups
 
 
-def sample_of(x: Vector, sample_weight: Any, groups: Any, **more: Any) -> Data:
+def sample_of(x: Vector, sample_weight: Any, groups: Any, **per_row: Any) -> Data:
     """Data that has a response, and no columns."""
-    return with_vectors(
-        Features(np.empty((len(x), 0)), None), x, sample_weight, groups, **more
-    )
-
-
-def check_event(data: Data) -> None:
-    if (event := data.more.get("event")) is not None:
-        require(
-            (event == 0) | (event == 1), event, "event", "1 (observed) or 0 (censored)"
-        )
+    no_columns = Features(np.empty((len(x), 0)), None)
+    return with_vectors(no_columns, x, sample_weight, groups, **per_row)

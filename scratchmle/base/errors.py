@@ -64,7 +64,7 @@ class MissingReplicatesWarning(UserWarning):
 
 
 class SlowBackendWarning(UserWarning):
-    """The compiled kernels are missing, so NumPy runs in their place."""
+    """A compiled kernel is missing, or disagrees with NumPy, which runs in its place."""
 
 
 def warn(message: str, category: type[Warning]) -> None:

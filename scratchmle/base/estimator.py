@@ -4,15 +4,23 @@ import sys
 from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import TYPE_CHECKING, Any, Self, TypeVar, dataclass_transform
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Protocol,
+    Self,
+    TypeVar,
+    dataclass_transform,
+)
 
 import numpy as np
 
-from .arrays import as_column, as_vector
-from .data import check_same_index, read_weights
+from .arrays import Features
+from .docstrings import with_shared_options
 from .errors import InputError, NotFittedError, listing
-from .features import Features, check_same_columns, read_features
-from .formulas import Formula
+from .pickles import restore_state, stamped_state
+from .types import Vector
 
 T = TypeVar("T")
 
@@ -20,20 +28,40 @@ T = TypeVar("T")
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
 def with_options(cls: type[T]) -> type[T]:
     """Make a class's annotated attributes the keyword arguments of its constructor."""
-    return dataclass(cls, kw_only=True, eq=False, repr=False)
+    made: Any = dataclass(cls, kw_only=True, eq=False, repr=False)
+    made.__doc__ = with_shared_options(made.__doc__, [f.name for f in fields(made)])
+    return cls
+
+
+class Learner(Protocol):
+    """What `store` needs of a likelihood."""
+
+    def attributes(self, params: Vector) -> dict[str, Any]: ...
+
+
+class Outcome(Protocol):
+    """What `store` needs of a Result."""
+
+    @property
+    def params(self) -> Vector: ...
+    @property
+    def n_steps(self) -> int: ...
 
 
 @with_options
 class Estimator:
     """Options are stored as given and checked by `fit`. What `fit` learns ends in _."""
 
-    backend: str = "auto"
-    n_jobs: int | None = None
+    role: ClassVar[str | None] = None  # to scikit-learn: "classifier" or "regressor"
+    covariance_kinds: ClassVar[tuple[str, ...]] = ()  # what `cov` may be
+    own_solvers: ClassVar[tuple[str, ...]] = ()  # beside those that every model has
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The options, by name."""
         return {option.name: getattr(self, option.name) for option in fields(self)}
 
     def set_params(self, **options: Any) -> Self:
+        """Change some options. They take effect at the next `fit`."""
         known = self.get_params()
         if unknown := [name for name in options if name not in known]:
             raise InputError(
@@ -55,9 +83,28 @@ class Estimator:
         return "backend_" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags
+        from sklearn.utils import ClassifierTags, RegressorTags, Tags, TargetTags
 
-        return Tags(estimator_type=None, target_tags=TargetTags(required=True))
+        return Tags(
+            estimator_type=self.role,
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags() if self.role == "classifier" else None,
+            regressor_tags=RegressorTags() if self.role == "regressor" else None,
+        )
+
+    __getstate__ = stamped_state
+    __setstate__ = restore_state
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    if TYPE_CHECKING:  # what every fit provides
+        backend_: str = field(init=False)
+        n_features_in_: int = field(init=False)
+        _columns: list[str] | None = field(init=False)
+        _formula: Any = field(init=False)
 
     if not TYPE_CHECKING:  # or mypy would accept every misspelt attribute
 
@@ -68,115 +115,37 @@ class Estimator:
                 raise _not_fitted(f"This {kind} is not fitted yet. Call fit first.")
             raise AttributeError(f"{kind!r} object has no attribute {name!r}")
 
-    def _forget_fit(self) -> None:
-        """Call this only once nothing can fail, so that a bad refit changes nothing."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
-
-    def _begin_fitted_state(self, X: Features, backend: str) -> None:
-        """Replace any earlier fit with the facts that every fit records."""
-        self._forget_fit()
-        self.backend_ = backend
-        self.n_features_in_ = X.values.shape[1]
-        self._columns = X.columns
-        self._formula: Formula | None = None
-        if X.columns is not None:
-            self.feature_names_in_ = np.array(X.columns, dtype=object)
-
-    def _read_new(self, X: Any) -> Features:
-        """Rows to predict, with the columns of the fit."""
-        columns = self._columns or []  # this raises if there is no fit
-        if self._formula and (
-            not columns or list(getattr(X, "columns", columns)) != columns
-        ):
-            return self._formula.new_rows(X)
-        features = read_features(X)
-        check_same_columns(features, self)
-        return features
-
-
-class Supervised(Estimator):
-    """A model of y given X, which can therefore be fitted from a formula."""
-
-    def fit_formula(
-        self, formula: str, frame: Any, *, missing: str = "raise", **more: Any
-    ) -> Self:
-        """Fit "np.log(wage) ~ education + C(sector)". `predict` then takes a new frame.
-
-        missing="drop" leaves out incomplete rows. `sample_weight`, `groups`, `exposure`
-        and `event` may be names of columns. A formula with "0 +" has no intercept.
-        """
-        recipe = Formula(formula, frame, missing, more)
-        rows, fitted = recipe.read(frame, more), copy(self)
-        options = self.get_params()
-        if options.get("fit_intercept") and not recipe.has_intercept:
-            fitted.set_params(fit_intercept=False)
-        elif not options.get("fit_intercept", True) and recipe.has_intercept:
-            raise InputError(
-                "With fit_intercept=False, begin the formula's right side with '0 +'."
-            )
-        fitted.fit(rows.X, rows.y, **rows.more)  # type: ignore[attr-defined]
-        self._forget_fit()
-        vars(self).update(
-            vars(fitted) | options, _formula=recipe, n_dropped_=rows.n_dropped
+    def store(self, likelihood: Learner, result: Outcome) -> Self:
+        """Keep a fit as `result_`, with the likelihood's attributes, such as `coef_`."""
+        was_watched = vars(self).get("n_steps") is not None
+        return self.remember(
+            result_=result,
+            n_iter_=max(result.n_steps, 0 if was_watched else 1),
+            **likelihood.attributes(result.params),
         )
-        if result := vars(self).get("result_"):
-            result.notes += self._formula_notes()
+
+    def remember(self, X: Features | None = None, **learned: Any) -> Self:
+        """Replace any earlier fit. Call it last, so that a bad refit changes nothing."""
+        state = vars(self)
+        for name in [name for name in state if name.endswith("_")]:
+            del state[name]
+        state.update(_formula=None, _options=self.get_params(), **learned)
+        if X is not None:
+            state.update(n_features_in_=X.values.shape[1], _columns=X.columns)
+            if X.columns is not None:
+                state["feature_names_in_"] = np.array(X.columns, dtype=object)
         return self
 
-    def formula_data(self, frame: Any, **more: Any) -> tuple[Any, Any, dict[str, Any]]:
-        """(X, y, more) as the formula makes them, for tests, profiles and the bootstrap."""
-        import pandas as pd
+    def as_fitted(self) -> Self:
+        """A copy with the options that the fit used, whatever was set since.
 
-        if (formula := vars(self).get("_formula")) is None:
-            raise InputError("This model was not fitted with fit_formula.")
-        rows = formula.read(frame, more)
-        return pd.DataFrame(rows.X.values, columns=rows.X.columns), rows.y, rows.more
-
-    def _formula_notes(self) -> list[str]:
-        if self._formula is None:
-            return []
-        dropped = f"Rows dropped for missing values: {vars(self)['n_dropped_']:,}"
-        return [
-            f"Formula: {self._formula.text}",
-            *[dropped] * (self._formula.missing == "drop"),
-        ]
-
-
-class Classifier(Supervised):
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows that are classified correctly."""
-        check_same_index(X=X, y=y, sample_weight=sample_weight)
-        predicted = self.predict(X)  # type: ignore[attr-defined]
-        correct = predicted == as_column(y, "y", len(predicted))
-        weights = read_weights(sample_weight, len(predicted))
-        return float(np.average(correct, weights=weights))
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        return tags
-
-
-class Regressor(Supervised):
-    def score(self, X: Any, y: Any, sample_weight: Any = None, **more: Any) -> float:
-        """R² = 1 − Σ(y − ŷ)² / Σ(y − ȳ)²; NaN if y is constant."""
-        check_same_index(X=X, y=y, sample_weight=sample_weight)
-        predicted = self.predict(X, **more)  # type: ignore[attr-defined]
-        y = as_vector(y, "y", len(predicted))
-        weights = read_weights(sample_weight, len(y))
-        unexplained = np.average((y - predicted) ** 2, weights=weights)
-        total = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
-        return float(1 - unexplained / total) if total > 0 else np.nan
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        return tags
+        How it runs (`backend`, `n_jobs`) and draws (`simulate`) stay as they are now.
+        """
+        twin = copy(self)
+        for name, value in vars(self).get("_options", {}).items():
+            if name not in ("backend", "n_jobs", "simulate"):
+                setattr(twin, name, value)
+        return twin
 
 
 def _not_fitted(message: str) -> NotFittedError:

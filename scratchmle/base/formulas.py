@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import DATE_CURE, as_column, in_rows
+from .arrays import DATE_CURE, Features, as_column, check_not_empty, in_rows
 from .data import check_same_index
 from .errors import InputError, listing
-from .features import Features, check_not_empty
 from .options import check_choice
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from .arrays import check_finite, in_rows, is_missing
 from .errors import InputError, SingleClassError, listing
-from .limits import check_class_count
 from .types import Vector
+
+MAX_CLASSES = 1_000
 
 
 def encode(labels: Vector, name: str) -> tuple[Vector, Vector]:
@@ -69,6 +70,15 @@ def check_classes(classes: Vector, n_rows: int) -> None:
             "regression or, if these really are classes, pass y.astype(str)."
         )
     check_class_count(len(classes), n_rows)
+
+
+def check_class_count(count: int, n_rows: int) -> None:
+    if count > MAX_CLASSES or (count > 50 and 2 * count > n_rows):
+        raise InputError(
+            f"y has {count:,} different labels in {n_rows:,} rows, so it looks like an "
+            f"ID or a measurement. The limit is {MAX_CLASSES:,} classes and, past 50, "
+            "two rows a class. Pass the class column as y, or fit a regression."
+        )
 
 
 def recode(distinct: Vector, codes: Vector, classes: Vector) -> Vector:

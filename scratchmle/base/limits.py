@@ -3,25 +3,19 @@
 from .errors import InputError
 
 MAX_PARAMETERS = 10_000  # their Hessian takes 0.8 GB, and a fit holds several
-MAX_CLASSES = 1_000
+
+
+def too_many_parameters(count: int, cure: str = "Use fewer columns.") -> InputError:
+    return InputError(
+        f"This model has {count:,} parameters, so its Hessian would take "
+        f"{8e-9 * count**2:,.1f} GB of memory. The limit is {MAX_PARAMETERS:,} "
+        f"parameters. {cure}"
+    )
 
 
 def check_parameter_count(count: int, cure: str = "Use fewer columns.") -> None:
     if count > MAX_PARAMETERS:
-        raise InputError(
-            f"This model has {count:,} parameters, so its Hessian would take "
-            f"{8e-9 * count**2:,.1f} GB of memory. The limit is {MAX_PARAMETERS:,} "
-            f"parameters. {cure}"
-        )
-
-
-def check_class_count(count: int, n_rows: int) -> None:
-    if count > MAX_CLASSES or (count > 50 and 2 * count > n_rows):
-        raise InputError(
-            f"y has {count:,} different labels in {n_rows:,} rows, so it looks like an "
-            f"ID or a measurement. The limit is {MAX_CLASSES:,} classes and, past 50, "
-            "two rows a class. Pass the class column as y, or fit a regression."
-        )
+        raise too_many_parameters(count, cure)
 
 
 def check_table_size(count: int, what: str, cure: str) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .errors import InputError
+from .errors import InputError, listing
+from .types import Vector
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
@@ -38,3 +39,19 @@ def check_number(
         low = "0 or more" if zero else "above 0"
         high = "finite" if below == math.inf else f"below {below:g}"
         raise InputError(f"{name} must be a number, {low} and {high}, not {value!r}.")
+
+
+def read_params(theta: Any, names: list[str], what: str) -> Vector:
+    """Parameters that are given in the order of `names`, or by name."""
+    if hasattr(theta, "keys") and set(theta.keys()) == set(names):
+        theta = [theta[name] for name in names]
+    try:
+        values = np.array(theta, dtype=float, ndmin=1)
+    except (TypeError, ValueError):
+        values = np.full(1, np.nan)
+    if values.shape != (len(names),) or np.isnan(values).any():
+        raise InputError(
+            f"{what} must hold {len(names)} numbers, one for each of "
+            f"{listing(names, 8)}, not {theta!r}."
+        )
+    return values

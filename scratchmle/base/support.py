@@ -35,3 +35,4 @@ def counts(most: float = np.inf) -> Support:
 
 
 COUNTS = counts()
+ZERO_OR_ONE = counts(most=1)

@@ -1,13 +1,18 @@
 """Names for the shapes that the maths passes around."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Vector: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = NDArray[Any]
+Term: TypeAlias = Vector | float  # a value for each row, or one that all rows share
+# Parameters as users give them: in the order of their names, or by name.
+Params: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
+Seed: TypeAlias = "int | np.random.Generator | None"
+Unasked: TypeAlias = Any  # None, which a caller who asked for more never meets
 
 
 class Sums(NamedTuple):
@@ -17,8 +22,8 @@ class Sums(NamedTuple):
     """
 
     value: float
-    score: Any = None
-    hessian: Any = None
+    score: Vector | Unasked = None
+    hessian: Matrix | Unasked = None
 
     def only(self, places: Vector) -> "Sums":
         """With the derivatives in some of the parameters."""

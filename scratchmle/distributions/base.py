@@ -1,30 +1,35 @@
-"""Fitting a distribution: by its closed form where there is one, or else by climbing."""
+"""What every distribution offers: its `fit`, and its density, cdf and samples."""
 
 from collections.abc import Mapping
 from dataclasses import field, replace
 from types import MappingProxyType
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..base.bounds import Range, read_bounds
-from ..base.errors import InputError, NoMaximumError
-from ..base.estimator import with_options
-from ..base.types import Sums, Vector
-from ..fitting.pipeline import find_maximum, interior
-from ..inference.fingerprint import fingerprint
-from ..inference.report import report
+from ..base.arrays import require
+from ..base.bounds import Range
+from ..base.errors import NoMaximumError
+from ..base.estimator import Estimator, with_options
+from ..base.options import check_count, read_params
+from ..base.support import Support
+from ..base.types import Params, Seed, Vector
+from ..fitting.optimum import Optimum
+from ..fitting.pipeline import climb
+from ..inference.make_result import make_result
 from ..inference.result import Result
 from ..inference.sandwich import KINDS
-from ..kernels.backend import choose_backend
 from ..likelihood.base import Likelihood
-from ..likelihood.fixed import Held
-from ..optimize.driver import Climb
-from ..optimize.solvers import Solver, choose_solver
-from ..optimize.trace import Trace
-from .likelihood import SampleLikelihood
-from .sample import Sample, check_no_response, read_sample
-from .shared.formulas import Formulas
+from ..optimize.objective import Steps
+from ..optimize.solvers import TOL, Solver
+from ..report.tables import Table
+from .likelihood import best_fit, sample_likelihood
+from .points import least_count, read_points, where
+from .sample import Sample, read_sample_of
+
+# Each row's slope in each parameter, and its curvature in each pair [a][b] with b ≤ a.
+Derivatives: TypeAlias = tuple[list[Any], list[list[Any]]]
 
 
 def parameter() -> Any:
@@ -33,18 +38,132 @@ def parameter() -> Any:
 
 
 @with_options
-class Distribution(Formulas):
-    """A parameter that is given is held fixed, and `fit` estimates the others."""
+class Distribution(Estimator):
+    """A parameter that is given is held fixed, and `fit` estimates the others.
 
-    solver: Any = "auto"
-    bounds: Any = None
+    A family defines these, each followed by its parameters in order:
 
+    loglik(x)        each row's log-density
+    derivatives(x)   the first and second derivatives of that
+    cumulative(x)    P(X ≤ x)
+    quantile(q)      its inverse; a discrete family may leave this out
+    draw(rng, n)     a random sample; by default, quantiles of uniform draws
+    """
+
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None
+    cov: str = "hessian"
+    solver: str | Steps = "auto"
+    start: Params | None = None
+    learning_rate: float | None = None
+    line_search: bool = True
+    tol: float = TOL
+    max_iter: int | None = None
+    n_steps: int | None = None
+    verbose: bool = False
+    backend: str = "auto"
+
+    title: ClassVar[str]
+    parameters: ClassVar[Mapping[str, Range]]
+    support: ClassVar[Support]
     is_lifetime: ClassVar[bool] = False  # its formulas take `event`
     nests: ClassVar[Mapping[str, bool]] = MappingProxyType({})  # as in Result
-    _own_solvers: ClassVar[tuple[str, ...]] = ("auto",)
-    _covariances = tuple(kind for kind in KINDS if kind not in ("HC1", "HC2", "HC3"))
+    own_solvers: ClassVar[tuple[str, ...]] = ("auto",)
+    covariance_kinds = tuple(k for k in KINDS if k not in ("HC1", "HC2", "HC3"))
 
-    # ---- What a family says about fitting
+    if TYPE_CHECKING:
+        result_: Result = field(init=False)
+        params_: dict[str, float] = field(init=False)
+
+        def loglik(self, *args: Any, **kwargs: Any) -> Any: ...
+        def derivatives(self, *args: Any, **kwargs: Any) -> Derivatives: ...
+        def cumulative(self, *args: Any, **kwargs: Any) -> Any: ...
+
+    def fit(
+        self,
+        x: ArrayLike,
+        y: None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+        event: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """`event` is 1 where a lifetime ended, and 0 where it was right-censored."""
+        sample = read_sample_of(self, x, y, sample_weight, event, groups)
+        likelihood = sample_likelihood(self, sample)
+        optimum = best_fit(self, likelihood, sample)  # the closed form, or else a climb
+        return self.store(likelihood, make_result(optimum, self))
+
+    def summary(self, level: float = 0.95) -> Table:
+        """The estimates with their errors, tests and intervals, as a table."""
+        return self.result_.summary(level)
+
+    def likelihood(
+        self,
+        x: ArrayLike,
+        *,
+        sample_weight: ArrayLike | None = None,
+        event: ArrayLike | None = None,
+    ) -> Likelihood:
+        """ℓ of the parameters that are not held fixed. It needs no fit."""
+        return sample_likelihood(
+            self, read_sample_of(self, x, None, sample_weight, event, None)
+        )
+
+    @np.errstate(all="ignore")
+    def logpdf(self, x: ArrayLike) -> Vector:
+        """The log of the density or, for counts, of the probability."""
+        points, shape = read_points(x, "x")
+        inside = self.support.holds(points) & np.isfinite(points)
+        params = self.values()
+        return where(inside, self.loglik, points, params, -np.inf).reshape(shape)[()]
+
+    def pdf(self, x: ArrayLike) -> Vector:
+        """The density or, for counts, the probability."""
+        return np.exp(self.logpdf(x))
+
+    @np.errstate(all="ignore")
+    def cdf(self, x: ArrayLike) -> Vector:
+        """P(X ≤ x)"""
+        points, shape = read_points(x, "x")
+        points = np.floor(points) if self.support.is_discrete else points
+        inside = self.support.holds(points) & np.isfinite(points)
+        outside = points >= self.support.upper
+        return where(inside, self.cumulative, points, self.values(), outside).reshape(
+            shape
+        )[()]
+
+    @np.errstate(all="ignore")
+    def ppf(self, q: ArrayLike) -> Vector:
+        """The least x with P(X ≤ x) ≥ q."""
+        shares, shape = read_points(q, "q")
+        require(
+            (shares >= 0) & (shares <= 1),
+            shares,
+            "q",
+            "from 0 to 1",
+            "It is a probability.",
+        )
+        inside = (
+            (shares > 0) & (shares < 1) if self.support.is_discrete else shares >= 0
+        )
+        ends = np.where(shares > 0, self.support.upper, self.support.lower)
+        return where(inside, self.quantile, shares, self.values(), ends).reshape(shape)[
+            ()
+        ]
+
+    def sample(
+        self, n: int, seed: Seed = None, *, params: Params | None = None
+    ) -> Vector:
+        """n random values. `params` stands in for the parameters that are not fixed."""
+        check_count("n", n, at_least=0)
+        with np.errstate(over="ignore"):
+            return self.draw(np.random.default_rng(seed), n, *self.values(params))
+
+    def score(self, x: ArrayLike, y: None = None) -> float:
+        """The mean log-density, as scikit-learn's model selection expects."""
+        return float(np.mean(self.logpdf(x)))
+
+    # ---- What a family may say for itself
 
     def closed_form(self, sample: Sample) -> tuple | None:
         """The estimates, if a formula gives them for the parameters that are free."""
@@ -60,119 +179,63 @@ class Distribution(Formulas):
         """A smaller sample with the same likelihood, where there is one."""
         return sample.tally() if self.support.is_discrete else sample
 
-    # ---- Fitting
+    def cliffs(self, sample: Sample) -> dict[str, Range]:
+        """For each parameter that is an end of the support, the values that x allows.
 
-    def fit(
-        self,
-        x: Any,
-        y: None = None,
-        *,
-        sample_weight: Any = None,
-        event: Any = None,
-        groups: Any = None,
-    ) -> Self:
-        """`event` is 1 where a lifetime ended, and 0 where it was right-censored."""
-        check_no_response(y)
-        sample = self._read(x, sample_weight, event, groups)
-        self._check_cov(sample.groups)
-        choose_backend(self.backend, self.n_jobs)
-        return self._keep(sample, self._estimate(sample))
+        Such a family gives `exact_interval` too. See uniform.py.
+        """
+        return {}
 
-    @np.errstate(all="ignore")
-    def _estimate(self, sample: Sample) -> Result:
-        likelihood, solver = self._likelihood(sample), choose_solver(self)
-        exact = self.closed_form(sample) if likelihood.names else ()
-        guess = self._free(self.first_guess(sample) if exact is None else exact)
-        inside = _clipped(guess, likelihood)
-        if (
-            exact is not None
-            and (guess == inside).all()
-            and not self._wants_steps(likelihood)
-        ):
-            climb = at_closed_form(likelihood, guess, self.verbose)
-        else:
-            start = self._start(likelihood, inside)
-            climb = self._climb(likelihood, sample, start, solver)
-        return self._report(likelihood, climb, sample)
+    def search(self, likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
+        """How to climb, where there is no closed form."""
+        return climb(likelihood, start, solver)
 
-    def _wants_steps(self, likelihood: Likelihood) -> bool:
-        """Whether the user asked to climb, even where a formula would do."""
-        asked = self.solver != "auto" or not (self.start is self.n_steps is None)
-        return asked and bool(likelihood.names)
+    def draw(self, *args: Any, **kwargs: Any) -> Any:
+        rng, n, *params = args
+        return self.quantile(rng.uniform(2.0**-54, 1, n), *params)
 
-    def _report(self, likelihood: Likelihood, climb: Climb, sample: Sample) -> Result:
-        censored = sample.n - sample.events
-        return report(
-            likelihood,
-            climb,
-            self.cov,
-            sample.groups,
-            fingerprint=fingerprint(sample),
-            is_discrete=self.support.is_discrete,
-            fixed=self._fixed(),
-            nests=dict(self.nests),
-            notes=[f"Censored: {censored:,.10g}"] if censored else [],
-        )
+    def quantile(self, *args: Any, **kwargs: Any) -> Any:
+        return least_count(self.cumulative, *args)
 
-    def _climb(
-        self, likelihood: Likelihood, sample: Sample, start: Vector, solver: Solver
-    ) -> Climb:
-        return find_maximum(likelihood, start, solver)  # Newton-Raphson, by default
+    # ---- For a family's own use
 
-    def likelihood(
-        self, x: Any, *, sample_weight: Any = None, event: Any = None
-    ) -> Likelihood:
-        """ℓ of the parameters that are not held fixed."""
-        with np.errstate(all="ignore"):
-            return self._likelihood(self._read(x, sample_weight, event, None))
+    def fixed(self) -> dict[str, Any]:
+        """The parameters that were given."""
+        return {
+            name: allowed.check(name, getattr(self, name))
+            for name, allowed in self.parameters.items()
+            if getattr(self, name) is not None
+        }
 
-    def as_truth(self, params: Any) -> tuple[Self, Any]:
-        fixed = self._fixed()
-        if params is None and len(fixed) == len(self.parameters):  # estimate them all
-            all_free = replace(self).set_params(**dict.fromkeys(fixed))
-            return all_free, list(fixed.values())
-        return super().as_truth(params)
+    def values(self, params: Params | None = None) -> list[Any]:
+        """Every parameter's value: given, or else fitted."""
+        values = self.fixed()
+        free = [name for name in self.parameters if name not in values]
+        if params is not None:
+            for name, value in zip(
+                free, read_params(params, free, "params"), strict=True
+            ):
+                values[name] = self.parameters[name].check(name, value)
+        elif free:
+            values = self.params_ | values
+        return [np.float64(values[name]) for name in self.parameters]
 
-    def _read(self, x: Any, sample_weight: Any, event: Any, groups: Any) -> Sample:
-        if event is not None and not self.is_lifetime:
-            raise InputError(
-                f"{self.title} takes no censored data. Use a lifetime family, such as Weibull."
-            )
-        return read_sample(x, self.support, sample_weight, event, groups)
-
-    def _ranges(self, sample: Sample) -> dict[str, Range]:
-        fixed = self._fixed()
-        free = {k: allowed for k, allowed in self.parameters.items() if k not in fixed}
-        return {**self.parameters, **read_bounds(self.bounds, free)}
-
-    def _whole_likelihood(self, sample: Sample) -> Likelihood:
-        return SampleLikelihood(self, sample, self._ranges(sample))
-
-    def _likelihood(self, sample: Sample) -> Likelihood:
-        whole, fixed = self._whole_likelihood(sample), self._fixed()
-        held = {whole.names.index(name): value for name, value in fixed.items()}
-        return Held(whole, held) if held else whole
-
-    def _free(self, values: tuple) -> Vector:
+    def free(self, values: tuple) -> Vector:
+        """Of a value for each parameter, those of the ones that were not given."""
         pairs = zip(self.parameters, values, strict=False)
         return np.array(
-            [value for name, value in pairs if getattr(self, name) is None], dtype=float
+            [v for name, v in pairs if getattr(self, name) is None], dtype=float
         )
 
-    def _keep(self, sample: Sample, result: Result) -> Self:
-        self._forget_fit()
-        self._keep_result(result)
-        self.backend_ = "numpy"  # no distribution needs a compiled kernel
-        self.params_ = self._by_name(result)
-        vars(self).update({f"{name}_": value for name, value in self.params_.items()})
-        return self
+    def as_truth(self, params: Params | None) -> tuple[Self, Params] | None:
+        """With every parameter given, a simulation draws from those and estimates all."""
+        fixed = self.fixed()
+        if params is not None or len(fixed) < len(self.parameters):
+            return None
+        return replace(self).set_params(**dict.fromkeys(fixed)), list(fixed.values())
 
-    def _by_name(self, result: Result) -> dict[str, Any]:
-        values = dict(zip(result.names, result.params.tolist(), strict=True))
-        values |= result.fixed
-        return {name: values[name] for name in self.parameters}
-
-    def _no_maximum(self, name: str, cause: str) -> NoMaximumError:
+    def no_maximum(self, name: str, cause: str) -> NoMaximumError:
+        """The error for a parameter that the data cannot settle."""
         return NoMaximumError(
             f"There is no maximum: {cause}, so the data cannot settle the {name} of the "
             f"{self.title}. Hold it fixed, as in {type(self).__name__}({name}=1), "
@@ -180,48 +243,13 @@ class Distribution(Formulas):
             [name],
         )
 
-    def _check_lifetimes(self, sample: Sample, spread: str, scale: str) -> None:
+    def check_lifetimes(self, sample: Sample, spread: str, scale: str) -> None:
         """The two ways in which lifetimes can leave a likelihood without a top."""
         if sample.events == 0:
-            raise self._no_maximum(scale, "every row is censored")
+            raise self.no_maximum(scale, "every row is censored")
         ended = sample.x if sample.event is None else sample.x[sample.event > 0]
         is_free = getattr(self, spread) is None and spread not in (self.bounds or ())
         if is_free and getattr(self, scale) is None and ended.min() == sample.ends[1]:
-            raise self._no_maximum(
+            raise self.no_maximum(
                 spread, "every observed value is the same, and none is larger"
             )
-
-
-def _clipped(theta: Vector, likelihood: Likelihood) -> Vector:
-    """The nearest point within the bounds."""
-    ends = [likelihood.bounds.get(name, (-np.inf, np.inf)) for name in likelihood.names]
-    return np.array(
-        [
-            min(max(value, low), high)
-            for value, (low, high) in zip(theta, ends, strict=True)
-        ]
-    )
-
-
-def at_closed_form(likelihood: Likelihood, theta: Vector, verbose: bool) -> Climb:
-    """A climb of no steps, which stands at the estimate."""
-    collapsed = {
-        name: (value,)
-        for name, value in zip(likelihood.names, theta, strict=True)
-        if value in likelihood.bounds.get(name, ())
-        and value not in likelihood.edges.get(name, ())
-    }
-    phi = likelihood.working(theta)
-    if collapsed:  # as with σ = 0: the density is a spike
-        likelihood.edges = {**likelihood.edges, **collapsed}
-        sums = Sums(np.inf)
-    else:
-        inside, free = interior(likelihood, phi)
-        sums = inside.log_posterior(phi[free], 2)
-    if len(theta) and not sums.value > -np.inf:
-        raise InputError(
-            "Some of x is impossible under the parameters that are held fixed."
-        )
-    trace = Trace(likelihood.names, verbose)
-    trace.record(theta, sums.value, 0.0, "closed form")
-    return Climb(phi, sums, trace)

@@ -15,15 +15,18 @@ from ..base.estimator import with_options
 from ..base.options import check_count
 from ..base.support import Support, counts
 from ..base.types import Vector
-from .base import parameter
+from .base import Derivatives, Distribution, parameter
 from .beta import Beta
-from .conjugate import Conjugate
+from .conjugate import prior_values
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 
 @with_options
-class Coin(Conjugate):
+class Coin(Distribution):
+    """What one toss and several have in common."""
+
+    prior: Beta | None = None
+
     parameters = {"p": PROBABILITY}
     prior_family = "Beta"
     tosses = 1
@@ -41,13 +44,13 @@ class Coin(Conjugate):
         return [slope], [[curvature]]
 
     def closed_form(self, sample: Sample) -> tuple:
-        a, b = (1, 1) if self.prior is None else self._prior_values()
+        a, b = (1, 1) if self.prior is None else prior_values(self)
         heads = max(sample.total(sample.x) + (a - 1), 0)
         tails = max(sample.total(self.tosses - sample.x) + (b - 1), 0)
         return (heads / (heads + tails),)
 
     def posterior(self, sample: Sample, params: dict[str, Any]) -> Beta:
-        a, b = map(float, self._prior_values())
+        a, b = map(float, prior_values(self))
         return Beta(
             a=a + sample.total(sample.x), b=b + sample.total(self.tosses - sample.x)
         )

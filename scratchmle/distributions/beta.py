@@ -11,9 +11,8 @@ from ..base.estimator import with_options
 from ..base.support import FRACTIONS
 from ..base.types import Vector
 from ..likelihood.special import trigamma
-from .base import Distribution, parameter
+from .base import Derivatives, Distribution, parameter
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 
 @with_options
@@ -41,7 +40,7 @@ class Beta(Distribution):
         """Match the mean m = a/(a + b) and the variance m(1 − m)/(a + b + 1)."""
         m, is_constant = sample.average, sample.ends[0] == sample.ends[1]
         if is_constant and self.a is None and self.b is None:
-            raise self._no_maximum("a", "every value is the same")
+            raise self.no_maximum("a", "every value is the same")
         total = (
             2 if is_constant else max(m * (1 - m) / sample.variance(sample.x) - 1, 1e-3)
         )

@@ -6,7 +6,7 @@ It has two limits that lie outside the family. As k and s grow together it becom
 Weibull; as c grows and k shrinks, a Pareto. If one of those fits best, there is no top.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy
@@ -16,14 +16,14 @@ from ..base.errors import FitError, NoMaximumError
 from ..base.estimator import with_options
 from ..base.support import POSITIVES
 from ..base.types import Vector
-from ..fitting.pipeline import find_maximum
+from ..fitting.optimum import Optimum
+from ..fitting.pipeline import climb
 from ..likelihood.base import Likelihood
-from ..likelihood.special import softplus, trigamma
-from ..optimize.driver import Climb
+from ..likelihood.special import trigamma
+from ..models.logistic import softplus
 from ..optimize.solvers import Solver
-from .base import Distribution, parameter
+from .base import Derivatives, Distribution, parameter
 from .sample import Sample
-from .shared.formulas import Derivatives
 from .uniform import Pareto
 from .weibull import Weibull
 
@@ -65,7 +65,7 @@ class BurrXII(Distribution):
 
     def first_guess(self, sample: Sample) -> tuple:
         """For several k, match the mean and variance of log x. Take the likeliest."""
-        self._check_lifetimes(sample, "c", "scale")
+        self.check_lifetimes(sample, "c", "scale")
         logs, psi = np.log(sample.x), scipy.special.digamma
         mean, spread = sample.mean(logs), np.sqrt(sample.variance(logs)) or 1.0
         guesses: list[tuple[float, float, float]] = []
@@ -80,19 +80,18 @@ class BurrXII(Distribution):
             ),
         )
 
-    def _climb(
-        self, likelihood: Likelihood, sample: Sample, start: Vector, solver: Solver
-    ) -> Climb:
-        likelihood.is_trusted = False  # it may level off toward a limit
+    def search(self, likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
+        sample = cast(Sample, likelihood.data)
+        likelihood = likelihood.changed(is_trusted=False)  # it may level off
         if solver.n_steps is not None:
-            return find_maximum(likelihood, start, solver)
+            return climb(likelihood, start, solver)
         try:
-            climb = find_maximum(likelihood, start, solver)
+            optimum = climb(likelihood, start, solver)
         except FitError as error:
             self._check_limits(sample, error.trace)
             raise
-        self._check_limits(sample, climb.trace)
-        return climb
+        self._check_limits(sample, optimum.trace)
+        return optimum
 
     def _check_limits(self, sample: Sample, trace: Any) -> None:
         """Raise if a limit is at least as likely as the highest point that we reached."""

@@ -11,21 +11,22 @@ So m̂ = x̄, and k̂ solves log k − ψ(k) = ḡ, which has no closed form. A 
 climbs in (k, m), with `GammaByMean` below; one with censoring or options, in (k, s).
 """
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from ..base.bounds import POSITIVE
 from ..base.estimator import with_options
 from ..base.support import POSITIVES
 from ..base.types import Vector
-from ..inference.result import Result
+from ..inference.make_result import make_result
 from ..likelihood.special import log_gap, stirling_error, trigamma
-from .base import Distribution, parameter
+from .base import Derivatives, Distribution, parameter
 from .gamma_tail import log_front, log_survival, survival_derivatives
-from .sample import Sample
-from .shared.formulas import Derivatives
+from .likelihood import best_fit, sample_likelihood
+from .sample import Sample, read_sample_of
 from .weibull import Exponential
 
 
@@ -80,7 +81,7 @@ class Gamma(Distribution):
         return self.shape, sample.average / self.shape
 
     def first_guess(self, sample: Sample) -> tuple:
-        self._check_lifetimes(sample, "shape", "scale")
+        self.check_lifetimes(sample, "shape", "scale")
         mean = sample.average * sample.n / sample.events
         if self.scale is not None:
             return mean / self.scale, self.scale
@@ -100,26 +101,31 @@ class Gamma(Distribution):
                 return sample.standing_for(pair, [sample.n / 2] * 2)
         return sample
 
-    def _estimate(self, sample: Sample) -> Result:
-        """When k is large, k and s are almost perfectly correlated, but k and m are not."""
-        custom = (
-            self.shape,
-            self.scale,
-            self.bounds,
-            self.start,
-            self.learning_rate,
-            sample.event,
-        )
-        if (
-            any(option is not None for option in custom)
-            or callable(self.solver)
-            or self.verbose
-        ):
-            return super()._estimate(sample)
-        result = Distribution._estimate(GammaByMean(**self.get_params()), sample)
-        shape, mean = result.params
-        jacobian = np.array([[1, 0], [-mean / shape**2, 1 / shape]])
-        return result.transformed(lambda km: np.array([km[0], km[1] / km[0]]), jacobian)
+    def fit(
+        self,
+        x: ArrayLike,
+        y: None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+        event: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """`event` is 1 where a lifetime ended, and 0 where it was right-censored."""
+        sample = read_sample_of(self, x, y, sample_weight, event, groups)
+        # When k is large, k and s are almost perfectly correlated, but k and m are not.
+        given = self.shape, self.scale, self.bounds, self.start, self.learning_rate
+        by_mean = all(option is None for option in (*given, sample.event))
+        by_mean = by_mean and not (callable(self.solver) or self.verbose)
+        family = GammaByMean(**self.get_params()) if by_mean else self
+        likelihood = sample_likelihood(family, sample)
+        result = make_result(best_fit(family, likelihood, sample), self)
+        if by_mean:
+            k, m = result.params
+            jacobian = np.array([[1, 0], [-m / k**2, 1 / k]])  # of (k, s), s = m/k
+            result = result.transformed(
+                lambda km: np.array([km[0], km[1] / km[0]]), jacobian
+            )
+        return self.store(likelihood, result)
 
     def as_prior(self, x: float, shape: float, scale: float) -> tuple:
         """The log-density at x up to a constant, and its first two derivatives in x."""

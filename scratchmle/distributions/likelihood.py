@@ -1,32 +1,81 @@
 """The likelihood of a sample: a family's row terms, added up."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..base.bounds import Range
+from ..base.bounds import Range, read_bounds
+from ..base.errors import InputError
 from ..base.types import Matrix, Sums, Vector
+from ..fitting.optimum import Optimum, at_closed_form
+from ..fitting.pipeline import find_optimum
+from ..likelihood.base import Likelihood, outside
 from ..likelihood.bounded import BoundedLikelihood
+from ..likelihood.fixed import Held
+from .conjugate import ConjugatePrior
 from .sample import Sample
 
-if TYPE_CHECKING:
-    from .base import Distribution
-
+Family: TypeAlias = Any  # a Distribution, whose file imports this one
 BLOCK = 8192  # rows at a time, so that NumPy's temporaries stay in cache
+
+
+@np.errstate(all="ignore")
+def sample_likelihood(family: Family, sample: Sample) -> Likelihood:
+    """ℓ of the parameters that are not held fixed."""
+    whole = SampleLikelihood(family, sample, ranges_of(family, sample))
+    held = {whole.names.index(name): value for name, value in whole.fixed.items()}
+    return Held(whole, held) if held else whole
+
+
+@np.errstate(all="ignore")
+def best_fit(family: Family, likelihood: Likelihood, sample: Sample) -> Optimum:
+    """The family's closed form if that is within the bounds, or else the top of a climb."""
+    exact = family.closed_form(sample) if likelihood.names else ()
+    guess = family.free(family.first_guess(sample) if exact is None else exact)
+    inside = guess.copy()
+    for j, name in enumerate(likelihood.names):
+        lower, upper = likelihood.bounds.get(name, (-np.inf, np.inf))
+        inside[j] = min(max(guess[j], lower), upper)
+    closed_form = None
+    if exact is not None and (guess == inside).all():
+        closed_form = at_closed_form(likelihood, guess)
+    return find_optimum(
+        likelihood, family, closed_form=closed_form, guess=inside, search=family.search
+    )
+
+
+def ranges_of(family: Family, sample: Sample) -> dict[str, Range]:
+    """Each parameter's own range, within the user's bounds and what the data allows."""
+    fixed = family.fixed()
+    free = {k: allowed for k, allowed in family.parameters.items() if k not in fixed}
+    ranges = {**family.parameters, **read_bounds(family.bounds, free)}
+    for name, possible in family.cliffs(sample).items():
+        ranges[name] = ranges[name].within(possible)
+        if not ranges[name].edges or (
+            name in fixed and not possible.holds(fixed[name])
+        ):
+            raise InputError(
+                f"Some of x is impossible unless {name} lies in {possible}."
+            )
+    return ranges
 
 
 class SampleLikelihood(BoundedLikelihood):
     def __init__(
-        self, family: "Distribution", sample: Sample, ranges: Mapping[str, Range]
+        self, family: Family, sample: Sample, ranges: Mapping[str, Range]
     ) -> None:
-        super().__init__(family.title, ranges, sample)
-        self.family, self.sample = family, sample
+        has_prior = getattr(family, "prior", None) is not None
+        prior = ConjugatePrior(family) if has_prior else None
+        super().__init__(family.title, ranges, sample, prior)
+        self.family, self.sample = copy(family), sample  # its options may change later
+        self.fixed, self.irregular = family.fixed(), list(family.cliffs(sample))
         self.condensed = family.condense(sample)
 
     def sums(self, phi: Vector, order: int) -> Sums:
         if not self.allows(phi):
-            return self.outside(order)
+            return outside(len(phi), order)
         return self._sums(self.condensed, phi, order)
 
     def _sums(self, sample: Sample, theta: Vector, order: int) -> Sums:
@@ -66,6 +115,29 @@ class SampleLikelihood(BoundedLikelihood):
         usable = self.family.support.holds(x) & np.isfinite(x)
         ideal = self.sample.standing_for(x[usable], weights[usable])
         return -self._sums(ideal, phi, 2).hessian * self.n / ideal.n
+
+    def details(self, params: Vector) -> dict[str, Any]:
+        family, sample = self.family, self.sample
+        by_name = dict(zip(self.names, params.tolist(), strict=True))
+        censored = sample.n - sample.events
+        return {
+            "is_discrete": family.support.is_discrete,
+            "fixed": self.fixed,
+            "nests": dict(family.nests),
+            "notes": (f"Censored: {censored:,.10g}",) if censored else (),
+            "exact_intervals": {
+                name: family.exact_interval(name, sample, by_name)
+                for name in self.irregular
+                if name not in self.fixed
+            },
+        }
+
+    def attributes(self, params: Vector) -> dict[str, Any]:
+        by_name = dict(zip(self.names, params.tolist(), strict=True))
+        learned = {f"{name}_": value for name, value in by_name.items()}
+        if self.prior is not None:
+            learned["posterior_"] = self.family.posterior(self.sample, by_name)
+        return learned | {"params_": by_name, "backend_": "numpy"}
 
 
 def _censoring(sample: Sample, rows: slice) -> dict[str, Vector]:

@@ -7,26 +7,49 @@
 Its parameters are the d means and then the lower triangle of Σ, row by row.
 """
 
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
+from ..base.arrays import as_vector, read_features
+from ..base.columns import read_new
 from ..base.data import Data
 from ..base.errors import InputError
-from ..base.estimator import with_options
+from ..base.estimator import Estimator, with_options
 from ..base.options import check_count
-from ..base.types import Matrix, Sums, Vector
+from ..base.types import Matrix, Params, Seed, Sums, Vector
+from ..fitting.optimum import at_closed_form
+from ..fitting.pipeline import find_optimum
+from ..inference.make_result import make_result
+from ..inference.result import Result
+from ..kernels.backend import check_backend
+from ..likelihood.base import Likelihood, outside
+from ..likelihood.fixed import Held
 from ..likelihood.special import LOG_SQRT_2PI
 from ..linalg import block_diagonal, is_well_conditioned
-from .base import parameter
-from .multivariate_likelihood import Multivariate, WhitenedLikelihood
+from ..report.tables import Table
+from .base import Distribution, parameter
+from .multivariate_likelihood import (
+    WhitenedLikelihood,
+    check_not_singular,
+    flatten,
+    holding_given,
+    read_given,
+    read_points,
+    symmetric,
+)
 from .sample import check_no_response
 
 
-def closed_form(
-    X: Matrix, weights: Vector, mean: Vector | None
-) -> tuple[Vector, Matrix]:
+def closed_form(data: Data, mean: Vector | None = None) -> tuple[Vector, Matrix]:
+    X, weights = (
+        data.X.values,
+        np.ones(len(data.y)) if data.weights is None else data.weights,
+    )
     if mean is None:
         mean = X[0] + weights @ (X - X[0]) / weights.sum()
     residuals = X - mean
@@ -56,13 +79,13 @@ def pairs(A: Matrix, B: Matrix) -> Matrix:
     return products * np.outer(half, half)
 
 
-class Likelihood(WhitenedLikelihood):
+class NormalLikelihood(WhitenedLikelihood):
     """In terms of P = Σ⁻¹ and u = Pr: ∂ℓ/∂μ = u, and ∂ℓ/∂Σ = ½(uuᵀ − P)."""
 
     def sums(self, phi: Vector, order: int) -> Sums:
         mean, covariance = self.split(phi)
         if not is_well_conditioned(covariance, 0):
-            return self.outside(order)
+            return outside(len(phi), order)
         n, P, (i, j) = self.n, np.linalg.inv(covariance), self.triangle
         gap = self.sample_mean - mean
         scatter = self.sample_covariance + np.outer(gap, gap)  # the mean of rrᵀ
@@ -89,32 +112,73 @@ class Likelihood(WhitenedLikelihood):
 
 
 @with_options
-class MultivariateNormal(Multivariate):
-    mean: Any = parameter()
-    covariance: Any = parameter()
+class MultivariateNormal(Estimator):
+    mean: ArrayLike | None = parameter()
+    covariance: ArrayLike | None = parameter()
+    cov: str = "hessian"
+    backend: str = "auto"
 
     title = "Multivariate normal distribution"
+    covariance_kinds = Distribution.covariance_kinds
+
+    if TYPE_CHECKING:  # what `fit` provides
+        result_: Result = field(init=False)
+        mean_: Vector = field(init=False)
+        covariance_: Matrix = field(init=False)
 
     def fit(
-        self, X: Any, y: None = None, *, sample_weight: Any = None, groups: Any = None
+        self,
+        X: ArrayLike,
+        y: None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         check_no_response(y)
-        data, weights = self._read(X, sample_weight, groups)
-        mean, covariance = closed_form(
-            data.X.values, weights, self._given().get("mean")
+        check_backend(self.backend)
+        given = read_given(self.mean, self.covariance)
+        data = read_points(X, sample_weight, groups, given)
+        mean, covariance = closed_form(data, given.get("mean"))
+        if "covariance" not in given:
+            check_not_singular(covariance, data)
+        likelihood = holding_given(
+            NormalLikelihood(self.title, data, *closed_form(data), given)
         )
-        return self._keep(self._likelihood(data, weights), data, mean, covariance)
+        theta = flatten(mean, covariance)
+        if isinstance(likelihood, Held):
+            theta = theta[likelihood.free]
+        optimum = find_optimum(
+            likelihood, self, closed_form=at_closed_form(likelihood, theta)
+        )
+        return self.store(likelihood, make_result(optimum, self, params=theta))
 
-    def _whole_likelihood(self, data: Data, weights: Vector) -> WhitenedLikelihood:
-        return Likelihood(
-            self.title, data, *closed_form(data.X.values, weights, None), self._given()
+    def summary(self, level: float = 0.95) -> Table:
+        """The estimates with their errors, tests and intervals, as a table."""
+        return self.result_.summary(level)
+
+    def likelihood(
+        self, X: ArrayLike, *, sample_weight: ArrayLike | None = None
+    ) -> Likelihood:
+        """ℓ of the parameters that are not held fixed. It needs no fit."""
+        given = read_given(self.mean, self.covariance)
+        data = read_points(X, sample_weight, None, given)
+        return holding_given(
+            NormalLikelihood(self.title, data, *closed_form(data), given)
         )
 
-    def logpdf(self, X: Any) -> Any:
+    def score(self, X: ArrayLike, y: None = None) -> float:
+        """The mean log-density, as scikit-learn's model selection expects."""
+        return float(np.mean(self.logpdf(X)))
+
+    def pdf(self, X: ArrayLike) -> Vector:
+        """The density at one point, or at each row of X."""
+        return np.exp(self.logpdf(X))
+
+    def logpdf(self, X: ArrayLike) -> Vector:
         """The log-density at one point, or at each row of X."""
         return self._at_points(log_density, X)
 
-    def cdf(self, X: Any) -> Any:
+    def cdf(self, X: ArrayLike) -> Vector:
         """P(every coordinate ≤ x). Past two dimensions it is integrated to about 1e-5."""
         return self._at_points(scipy.stats.multivariate_normal.cdf, X)
 
@@ -123,8 +187,44 @@ class MultivariateNormal(Multivariate):
             "A vector has no quantiles. Take one coordinate: Normal(mu, sigma).ppf(q)."
         )
 
-    def sample(self, n: int, seed: Any = None, *, params: Any = None) -> Matrix:
+    def sample(
+        self, n: int, seed: Seed = None, *, params: Params | None = None
+    ) -> Matrix:
         check_count("n", n, at_least=0)
         mean, covariance = self._values(params)
         z = np.random.default_rng(seed).normal(size=(n, len(mean)))
         return mean + z @ np.linalg.cholesky(covariance).T  # x = μ + Lz
+
+    def as_truth(self, params: Params | None) -> tuple[Self, Params] | None:
+        """With both parameters given, a simulation draws from those and estimates both."""
+        given = read_given(self.mean, self.covariance)
+        if params is not None or len(given) < 2:
+            return None
+        return replace(self).set_params(**dict.fromkeys(given)), flatten(**given)
+
+    def _values(self, params: Any = None) -> tuple[Vector, Matrix]:
+        values = read_given(self.mean, self.covariance)
+        if params is not None:
+            flat = as_vector(params, "params")
+            if "mean" not in values:
+                d = len(flat) if values else int((2 * len(flat)) ** 0.5 - 0.5)
+                values["mean"], flat = flat[:d], flat[d:]
+            values.setdefault("covariance", symmetric(flat))
+        elif len(values) < 2:
+            values = {"mean": self.mean_, "covariance": self.covariance_} | values
+        return values["mean"], values["covariance"]
+
+    def _at_points(self, formula: Callable, X: Any) -> Any:
+        mean, covariance = self._values()
+        is_point = np.ndim(X) == 1
+        X = np.asarray(X)[None] if is_point else X
+        features = (
+            read_new(self, X) if self.__sklearn_is_fitted__() else read_features(X)
+        )
+        features.check_finite()
+        if features.values.shape[1] != len(mean):
+            raise InputError(
+                f"Each point needs {len(mean)} coordinates, not {features.values.shape[1]}."
+            )
+        values = np.atleast_1d(formula(features.values, mean, covariance))
+        return values[0] if is_point else values

@@ -13,10 +13,9 @@ from ..base.support import COUNTS
 from ..base.types import Vector
 from ..likelihood.special import log_factorial
 from ..models.negative_binomial import draw, row_terms
-from .base import Distribution, parameter
+from .base import Derivatives, Distribution, parameter
 from .poisson import Poisson
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 
 @with_options
@@ -44,7 +43,7 @@ class NegativeBinomial(Distribution):
     def first_guess(self, sample: Sample) -> tuple:
         """Match the mean μ and the variance μ + μ²/size."""
         if sample.ends[1] == 0:
-            raise self._no_maximum(
+            raise self.no_maximum(
                 "size" if self.size is None else "mu", "every count is 0"
             )
         mu = self.mu or sample.average

@@ -17,9 +17,8 @@ from ..base.estimator import with_options
 from ..base.support import POSITIVES
 from ..base.types import Matrix, Vector
 from ..likelihood.special import trigamma
-from .base import Distribution, parameter
+from .base import Derivatives, Distribution, parameter
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 TERMS = 60
 TINY = 1e-100  # stands in for k = 0, where the term j = 0 is 0·∞

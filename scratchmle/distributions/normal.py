@@ -16,10 +16,9 @@ from ..base.estimator import with_options
 from ..base.support import POSITIVES, REALS
 from ..base.types import Vector
 from ..likelihood.special import LOG_SQRT_2PI, log_normal_cdf
-from .base import Distribution, parameter
-from .conjugate import Conjugate
+from .base import Derivatives, Distribution, parameter
+from .conjugate import prior_values
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 
 def location_scale(
@@ -36,9 +35,10 @@ def location_scale(
 
 
 @with_options
-class Normal(Conjugate):
+class Normal(Distribution):
     mu: float | None = parameter()
     sigma: float | None = parameter()
+    prior: "Normal | None" = None
 
     title = "Normal distribution"
     parameters = {"mu": REAL, "sigma": POSITIVE}
@@ -76,7 +76,7 @@ class Normal(Conjugate):
 
     def posterior(self, sample: Sample, params: dict[str, Any]) -> "Normal":
         """Of μ, with σ at its given or estimated value."""
-        prior_mu, prior_sigma = map(float, self._prior_values())
+        prior_mu, prior_sigma = map(float, prior_values(self))
         from_data, from_prior = sample.n / params["sigma"] ** 2, 1 / prior_sigma**2
         precision = from_data + from_prior
         mu = (from_data * sample.average + from_prior * prior_mu) / precision
@@ -133,7 +133,7 @@ class LogNormal(Distribution):
         return self._moments(sample) if sample.event is None else None
 
     def first_guess(self, sample: Sample) -> tuple:
-        self._check_lifetimes(sample, "sigma", "mu")
+        self.check_lifetimes(sample, "sigma", "mu")
         mu, sigma = self._moments(sample)
         return mu, sigma or 1.0
 

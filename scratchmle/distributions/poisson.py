@@ -16,11 +16,10 @@ from ..base.estimator import with_options
 from ..base.support import COUNTS
 from ..base.types import Vector
 from ..likelihood.special import log_factorial
-from .base import Distribution, parameter
-from .conjugate import Conjugate
+from .base import Derivatives, Distribution, parameter
+from .conjugate import prior_values
 from .gamma import Gamma
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 
 def log_poisson(x: Vector, rate: float) -> Vector:
@@ -28,8 +27,9 @@ def log_poisson(x: Vector, rate: float) -> Vector:
 
 
 @with_options
-class Poisson(Conjugate):
+class Poisson(Distribution):
     rate: float | None = parameter()
+    prior: Gamma | None = None
 
     title = "Poisson distribution"
     parameters = {"rate": NON_NEGATIVE}
@@ -43,11 +43,11 @@ class Poisson(Conjugate):
         return [x / rate - 1], [[-x / rate**2]]
 
     def closed_form(self, sample: Sample) -> tuple:
-        shape, scale = (1, np.inf) if self.prior is None else self._prior_values()
+        shape, scale = (1, np.inf) if self.prior is None else prior_values(self)
         return (max(sample.total(sample.x) + (shape - 1), 0) / (sample.n + 1 / scale),)
 
     def posterior(self, sample: Sample, params: dict[str, Any]) -> Gamma:
-        shape, scale = map(float, self._prior_values())
+        shape, scale = map(float, prior_values(self))
         return Gamma(
             shape=shape + sample.total(sample.x), scale=1 / (sample.n + 1 / scale)
         )
@@ -87,7 +87,7 @@ class ZeroInflatedPoisson(Distribution):
     def first_guess(self, sample: Sample) -> tuple:
         """Take the rate from the positive counts, and the zeros that it leaves over."""
         if sample.ends[1] == 0:
-            raise self._no_maximum(
+            raise self.no_maximum(
                 "rate" if self.rate is None else "zero_prob", "every count is 0"
             )
         positive = sample.mean(sample.x > 0)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import as_vector, require
-from ..base.data import Data, check_event, check_same_index, sample_of
+from ..base.arrays import as_vector, check_not_empty, require
+from ..base.data import Data, check_same_index, sample_of
 from ..base.errors import InputError
-from ..base.features import check_not_empty
 from ..base.support import Support
 from ..base.types import Vector
+from ..kernels.backend import check_backend
 
 
 class Sample(Data):
@@ -21,7 +21,7 @@ class Sample(Data):
     @property
     def event(self) -> Vector | None:
         """1 where the lifetime ended and 0 where it was censored; None if none was."""
-        return self.more.get("event")
+        return self.per_row.get("event")
 
     @cached_property
     def events(self) -> float:
@@ -62,6 +62,19 @@ class Sample(Data):
         return self.standing_for(seen, frequencies[seen])
 
 
+def read_sample_of(
+    family: Any, x: Any, y: None, sample_weight: Any, event: Any, groups: Any
+) -> Sample:
+    """The arguments of a distribution's `fit`."""
+    check_no_response(y)
+    check_backend(family.backend)
+    if event is not None and not family.is_lifetime:
+        raise InputError(
+            f"{family.title} takes no censored data. Use a lifetime family, such as Weibull."
+        )
+    return read_sample(x, family.support, sample_weight, event, groups)
+
+
 def read_sample(
     x: Any, support: Support, sample_weight: Any, event: Any, groups: Any
 ) -> Sample:
@@ -69,12 +82,11 @@ def read_sample(
     values = as_vector(x, "x")
     check_not_empty(values.shape, "x")
     data = sample_of(values, sample_weight, groups, event=event)
-    check_event(data)
     require(support.holds(values), values, "x", support.words)
     data = data.counted()
-    if event is not None and data.more["event"].all():
-        del data.more["event"]
-    sample = Sample(data.X, data.y, data.weights, data.groups, more=data.more)
+    is_censored = event is not None and not data.per_row["event"].all()
+    per_row = data.per_row if is_censored else {}
+    sample = Sample(data.X, data.y, data.weights, data.groups, per_row=per_row)
     size = max(map(abs, sample.ends))
     if size and not 1e-100 < size < 1e100:
         raise InputError(

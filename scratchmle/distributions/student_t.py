@@ -12,6 +12,7 @@ EM climbs surely but slowly, so after a few steps Newton-Raphson finishes.
 """
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import scipy
@@ -21,18 +22,18 @@ from ..base.errors import FitError, InputError
 from ..base.estimator import with_options
 from ..base.support import REALS
 from ..base.types import Vector
-from ..fitting.pipeline import find_maximum, problem_of
+from ..fitting.optimum import Optimum
+from ..fitting.pipeline import climb
 from ..likelihood.base import Likelihood
 from ..likelihood.special import log_t_constant, stirling_error
-from ..optimize.driver import Climb, maximize
+from ..optimize.driver import maximize
 from ..optimize.em import em
 from ..optimize.solvers import Solver
 from ..optimize.trace import Trace
-from .base import Distribution, parameter
+from .base import Derivatives, Distribution, parameter
 from .gamma import shape_for_gap
 from .normal import Normal, location_scale
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 EM_STEPS = 4
 
@@ -76,7 +77,7 @@ class StudentT(Distribution):
     parameters = {"loc": REAL, "scale": POSITIVE, "df": POSITIVE_OR_INFINITE}
     support = REALS
     nests = {Normal.title: True}
-    _own_solvers = ("auto", "em")
+    own_solvers = ("auto", "em")
 
     def loglik(self, x: Vector, loc: float, scale: float, df: float) -> Vector:
         square = ((x - loc) / scale) ** 2
@@ -103,20 +104,25 @@ class StudentT(Distribution):
         distance = np.abs(sample.x - loc)
         scale = 1.35 * sample.quantile(distance, 0.5) or sample.mean(distance)
         if scale == 0 and self.scale is None:
-            raise self._no_maximum("scale", "every value is the same")
+            raise self.no_maximum("scale", "every value is the same")
         return loc, scale, 4.0
 
-    def _climb(
-        self, likelihood: Likelihood, sample: Sample, start: Vector, solver: Solver
-    ) -> Climb:
+    def search(self, likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
+        sample = cast(Sample, likelihood.data)
+
         def e_step(theta: Vector) -> tuple[Vector, float]:
-            return expectation(sample, *self._values(theta))
+            return expectation(sample, *self.values(theta))
 
         def m_step(hidden: tuple[Vector, float]) -> Vector:
-            return self._free(maximization(sample, *hidden, self.loc))
+            return self.free(maximization(sample, *hidden, self.loc))
 
-        by_em = replace(solver, name="EM", order=1, max_iter=self.max_iter or 20_000)
-        by_em.steps = lambda _, theta: em(e_step, m_step, theta)
+        by_em = replace(
+            solver,
+            name="EM",
+            steps=lambda _, theta: em(e_step, m_step, theta),
+            order=1,
+            max_iter=self.max_iter or 20_000,
+        )
         em_applies = not self.bounds and np.isfinite([*start, self.df or 0]).all()
         is_auto, trace = self.solver == "auto", Trace(likelihood.names, self.verbose)
         if self.solver == "em" and not em_applies:
@@ -124,10 +130,10 @@ class StudentT(Distribution):
         if self.solver == "em" or (is_auto and em_applies and self.n_steps is not None):
             solver = by_em
         elif is_auto and em_applies:
-            by_em.max_iter = EM_STEPS
-            start = maximize(problem_of(likelihood), start, by_em, trace).phi
+            a_few = replace(by_em, max_iter=EM_STEPS)
+            start = maximize(likelihood.problem(), start, a_few, trace).phi
         try:
-            return find_maximum(likelihood, start, solver, trace)
+            return climb(likelihood, start, solver, trace)
         except FitError as error:
             raise self._explained(error) from None
 
@@ -136,7 +142,7 @@ class StudentT(Distribution):
         if self.scale is None:
             scales = error.trace.params[:, error.trace.names.index("scale")]
             if scales[-1] < 1e-6 * scales[0]:
-                collapse = self._no_maximum(
+                collapse = self.no_maximum(
                     "scale",
                     "the density shrinks to a spike on one value",
                 )

@@ -3,6 +3,10 @@
     Uniform   f = 1/(high − low)                   loŵ = min x,  higĥ = max x
     Pareto    f = a·sᵃ/x^(a+1),  for x ≥ s         ŝ = min x,  â = events/Σ log(x/ŝ)
 
+ℓ rises right up to the nearest data point and is −∞ beyond, so its top is a cliff, not a
+hill. The estimate's error shrinks like 1/n rather than 1/√n, the Hessian says nothing
+about it, and its interval comes from its exact distribution.
+
 The gap between the true end and the nearest of n values is about exponential. In units
 of the true spread, P(gap > t) is e^−nt; in units of the estimated spread, (1 + t)^−(n−1).
 """
@@ -18,10 +22,9 @@ from ..base.errors import InputError
 from ..base.estimator import with_options
 from ..base.support import POSITIVES, REALS
 from ..base.types import Vector
-from .base import parameter
-from .irregular import Irregular
+from .base import Derivatives, Distribution, parameter
+from .likelihood import ranges_of
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 
 def largest_gap(df: float, level: float) -> float:
@@ -43,7 +46,7 @@ def pareto_interval(
 
 
 @with_options
-class Uniform(Irregular):
+class Uniform(Distribution):
     low: float | None = parameter()
     high: float | None = parameter()
 
@@ -63,7 +66,7 @@ class Uniform(Irregular):
         if (least if self.low is None else self.low) == (
             most if self.high is None else self.high
         ):
-            raise self._no_maximum(
+            raise self.no_maximum(
                 "high" if self.high is None else "low", "every value is the same"
             )
         return least, most
@@ -90,8 +93,8 @@ class Uniform(Irregular):
     def quantile(self, q: Vector, low: float, high: float) -> Vector:
         return low + q * (high - low)
 
-    def _values(self, params: Any = None) -> list[Any]:
-        low, high = super()._values(params)
+    def values(self, params: Any = None) -> list[Any]:
+        low, high = super().values(params)
         if low >= high:
             raise InputError(
                 f"low must be below high, but they are {low:g} and {high:g}."
@@ -100,7 +103,7 @@ class Uniform(Irregular):
 
 
 @with_options
-class Pareto(Irregular):
+class Pareto(Distribution):
     shape: float | None = parameter()
     scale: float | None = parameter()
 
@@ -123,13 +126,13 @@ class Pareto(Irregular):
         return [by_a, by_s], [[-event / shape**2], [by_s / shape, -by_s / scale]]
 
     def closed_form(self, sample: Sample) -> tuple:
-        scale = self.scale or self._ranges(sample)["scale"].upper
+        scale = self.scale or ranges_of(self, sample)["scale"].upper
         exposure = sample.total(np.log(np.maximum(sample.x / scale, 1)))
         return sample.events / np.float64(exposure), scale
 
     def cliffs(self, sample: Sample) -> dict[str, Range]:
         if sample.events == 0:
-            raise self._no_maximum("shape", "every row is censored")
+            raise self.no_maximum("shape", "every row is censored")
         first = (
             sample.ends[0] if sample.event is None else sample.x[sample.event > 0].min()
         )

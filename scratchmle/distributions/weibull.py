@@ -15,13 +15,12 @@ import numpy as np
 import scipy
 
 from ..base.bounds import NON_NEGATIVE, POSITIVE
-from ..base.data import Data
 from ..base.estimator import with_options
 from ..base.support import NON_NEGATIVES, POSITIVES
 from ..base.types import Vector
-from .base import Distribution, parameter
+from ..models.weibull import best_log_scale, guess_shape
+from .base import Derivatives, Distribution, parameter
 from .sample import Sample
-from .shared.formulas import Derivatives
 
 
 @with_options
@@ -42,7 +41,7 @@ class Exponential(Distribution):
 
     def closed_form(self, sample: Sample) -> tuple:
         if sample.events == sample.ends[1] == 0:
-            raise self._no_maximum("rate", "every row is censored at 0")
+            raise self.no_maximum("rate", "every row is censored at 0")
         return (sample.events / np.float64(sample.n * sample.average),)
 
     def condense(self, sample: Sample) -> Sample:
@@ -58,18 +57,6 @@ class Exponential(Distribution):
 
     def quantile(self, q: Vector, rate: float) -> Vector:
         return -np.log1p(-q) / rate
-
-
-def guess_shape(sample: Data, logs: Vector) -> float:
-    """The log of a Weibull has standard deviation π/(k√6)."""
-    spread = np.sqrt(sample.variance(logs))
-    return np.pi / np.sqrt(6) / spread if logs.min() < logs.max() else 1.0
-
-
-def best_log_scale(sample: Data, logs: Vector, shape: float, events: float) -> float:
-    """Given k, sᵏ = Σxᵏ/events. Measured from the largest x, no power can overflow."""
-    top = logs.max()
-    return top + np.log(sample.total(np.exp(shape * (logs - top))) / events) / shape
 
 
 @with_options
@@ -104,7 +91,7 @@ class Weibull(Distribution):
         return None if self.shape is None else self.first_guess(sample)
 
     def first_guess(self, sample: Sample) -> tuple:
-        self._check_lifetimes(sample, "shape", "scale")
+        self.check_lifetimes(sample, "shape", "scale")
         logs = np.log(sample.x)
         shape = self.shape or guess_shape(sample, logs)
         if self.scale is not None:  # keep every (x/s)ᵏ within reach

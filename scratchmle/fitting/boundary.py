@@ -7,20 +7,52 @@ the end we look inward from the edge, and let go if the likelihood rises that wa
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from ..base.types import Vector
 from ..likelihood.base import Likelihood
+from ..likelihood.fixed import interior
+from ..optimize.driver import maximize
+from ..optimize.solvers import Solver
+from ..optimize.trace import Trace
+from .diagnosis import confirm
+from .ledges import past_ledges
+from .optimum import Optimum
 
 
-def on_edges(likelihood: Likelihood, phi: Vector) -> dict[int, float]:
-    """The parameters that stand on an edge. Such a one is its own working coordinate."""
-    places = {likelihood.names.index(k): edges for k, edges in likelihood.edges.items()}
-    pinned = {j: float(phi[j]) for j, edges in places.items() if phi[j] in edges}
-    return pinned | {
-        idle: 0.0 for j in pinned for idle in likelihood.switches.get(j, ())
-    }
+@np.errstate(all="ignore")
+def climb_with_edges(
+    likelihood: Likelihood, start: Vector, solver: Solver, trace: Trace
+) -> Optimum:
+    phi = start.copy()
+
+    def describe(inner: Vector, value: float) -> tuple[Vector, float]:
+        phi[free] = inner
+        return likelihood.to_user(phi), value
+
+    for _ in range(10 + 4 * len(likelihood.edges)):
+        inside, free = interior(likelihood, phi)
+        jump = partial(jump_to_edge, inside)
+        problem = inside.problem()._replace(describe=describe, jump=jump)
+        climb = maximize(problem, phi[free], solver, trace)
+        climb = past_ledges(inside, problem, climb, solver)
+        phi[free] = climb.phi
+        if climb.jumped:
+            continue
+        if climb.failure:
+            break
+        higher = step_inward(likelihood, phi, climb.sums.value, start)
+        if higher is None:
+            break
+        phi = higher
+    else:
+        climb.failure = (
+            "The optimiser kept moving on and off a bound. Try another start."
+        )
+    confirm(inside, climb, solver)
+    return Optimum(likelihood, phi, climb.sums, trace, climb.failure)
 
 
 def possible_edges(likelihood: Likelihood, phi: Vector) -> dict[str, tuple[float, ...]]:
@@ -55,7 +87,7 @@ def step_inward(
     likelihood: Likelihood, phi: Vector, value: float, start: Vector
 ) -> Vector | None:
     """A point just inside an edge that is higher than the edge, if there is one."""
-    for j in on_edges(likelihood, phi):
+    for j in likelihood.pinned(phi):
         if likelihood.names[j] not in likelihood.edges:
             continue
         last_loss = math.inf

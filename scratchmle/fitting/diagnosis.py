@@ -4,11 +4,11 @@ import numpy as np
 
 from ..base.errors import ConvergenceError, FitError, NoMaximumError, listing
 from ..base.types import Matrix, Vector
-from ..inference.sandwich import outer_products
 from ..likelihood.base import Likelihood
 from ..linalg import balanced_eigh, diagonal_sizes, is_well_conditioned
 from ..optimize.driver import Climb
 from ..optimize.solvers import Solver
+from .separation import check_runaway, moves_some_row
 
 FLAT = 1e-12  # curvature this far below the others' cannot be told from none
 PROBE = 0.01  # standard errors: how far to look around a supposed top
@@ -34,16 +34,19 @@ def confirm(likelihood: Likelihood, climb: Climb, solver: Solver) -> None:
 @np.errstate(all="ignore")
 def _check(likelihood: Likelihood, climb: Climb) -> None:
     if climb.broke_down:
-        likelihood.check_maximum(climb.phi, None)
+        check_runaway(likelihood, climb.phi)
         raise ConvergenceError(climb.failure)
     information = -climb.sums.hessian
     is_sharp = not climb.failure and is_well_conditioned(information, 1e-9)
-    in_doubt = likelihood.check_maximum(
-        climb.phi, climb.next_step if is_sharp else None
+    is_moving = not is_sharp or (
+        not likelihood.is_negligible(climb.next_step)
+        and moves_some_row(likelihood, climb.next_step)
     )
+    if is_moving:
+        check_runaway(likelihood, climb.phi)
     if not likelihood.is_trusted:
         _check_scores_differ(likelihood, climb.phi, information)
-    if in_doubt:
+    if not likelihood.is_trusted or (is_moving and likelihood.may_level_off):
         _check_falls_both_ways(likelihood, climb, information)
     if climb.failure:
         raise ConvergenceError(climb.failure)
@@ -71,7 +74,8 @@ def _check_scores_differ(
     """
     if is_well_conditioned(information, 1e-4):
         return
-    products = outer_products(likelihood, phi)
+    scores = likelihood.weighted_scores(phi, slice(None))
+    products = scores.T @ scores
     if not np.isfinite(products).all() or likelihood.n_rows <= len(phi):
         return
     spreads, directions, sizes = balanced_eigh(products)

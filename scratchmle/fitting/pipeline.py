@@ -1,126 +1,71 @@
-"""Climb a likelihood to its maximum, inside its bounds or on them."""
+"""The one way from a likelihood to its optimum, for every model."""
 
-from functools import partial
+from collections.abc import Callable
+from typing import TypeAlias
 
-import numpy as np
-
+from ..base.estimator import Estimator
 from ..base.types import Vector
 from ..likelihood.base import Likelihood
-from ..likelihood.fixed import Held
-from ..optimize.driver import Climb, Problem, maximize
-from ..optimize.newton_raphson import newton_step
+from ..optimize.driver import maximize
 from ..optimize.solvers import NEWTON, Solver
 from ..optimize.trace import Trace
-from .boundary import jump_to_edge, on_edges, step_inward
+from .boundary import climb_with_edges
 from .diagnosis import confirm
+from .ledges import past_ledges
+from .optimum import Optimum
+from .options import choose_solver, read_options
+from .warm_start import LEAST_ROWS, warm_start
+
+# From a likelihood, a start in its working coordinates and a solver, to the optimum.
+Search: TypeAlias = Callable[[Likelihood, Vector, Solver], Optimum]
 
 
-def problem_of(likelihood: Likelihood) -> Problem:
-    return Problem(
-        likelihood.log_posterior,
-        likelihood.to_user,
-        likelihood.n,
-        likelihood.unit,
-        likelihood.describe,
-    )
+def find_optimum(
+    likelihood: Likelihood,
+    model: Estimator,
+    *,
+    closed_form: Optimum | None = None,
+    guess: Vector | None = None,
+    search: Search | None = None,
+    tol_factor: float = 1.0,
+) -> Optimum:
+    """The top of the log-posterior, by the route that the model's options ask for.
+
+    `guess` stands in for the likelihood's own first guess, and `search` for `climb`.
+    """
+    options = read_options(model, likelihood.data)
+    if closed_form is not None and not (options.wants_steps and likelihood.names):
+        return closed_form
+
+    solver = choose_solver(options._replace(tol=options.tol * tol_factor))
+    with likelihood.backend.sharing_cores(len(likelihood.names)):
+        if likelihood.n_rows >= LEAST_ROWS and options.leaves_route_open:
+            optimum = warm_start(likelihood, solver)
+            if optimum is not None:
+                return optimum
+        start = likelihood.first_guess() if guess is None else guess
+        if options.start is not None:
+            start = likelihood.read_start(options.start)
+        return (search or climb)(likelihood, start, solver)
 
 
-def find_maximum(
+def climb(
     likelihood: Likelihood,
     start: Vector,
     solver: Solver = NEWTON,
     trace: Trace | None = None,
-) -> Climb:
-    """The top of the log-posterior, from a start in working coordinates.
-
-    The climb's derivatives leave out any parameter that ended on an edge.
-    """
-    trace = trace or Trace(likelihood.traced_names, solver.verbose)
+) -> Optimum:
+    """Run the solver from `start`, and make sure that where it stops is a maximum."""
+    problem = likelihood.problem()
+    if trace is None:
+        trace = Trace(problem.names, solver.verbose)
     if likelihood.edges and solver.n_steps is None:
-        return _climb_with_edges(likelihood, start, solver, trace)
-    climb = _climb(likelihood, problem_of(likelihood), start, solver, trace)
-    if on_edges(likelihood, climb.phi):
-        climb.failure = "It stopped on the edge of a parameter's range."
-    confirm(likelihood, climb, solver)
-    return climb
+        return climb_with_edges(likelihood, start, solver, trace)
 
-
-def _climb(
-    likelihood: Likelihood,
-    problem: Problem,
-    start: Vector,
-    solver: Solver,
-    trace: Trace,
-) -> Climb:
-    """Run the optimiser, and again from beyond any ledge that it stops on."""
-    climb = maximize(problem, start, solver, trace)
-    for _ in range(len(start) if solver.n_steps is None else 0):
-        if (further := _past_a_ledge(likelihood, climb)) is None:
-            break
-        climb = maximize(problem, further, solver, trace)
-    return climb
-
-
-@np.errstate(all="ignore")
-def _past_a_ledge(likelihood: Likelihood, climb: Climb) -> Vector | None:
-    """A point far along the last step from which ℓ rises again, if there is one.
-
-    One wild row (x = 10³⁰, say) can supply nearly all the curvature even once it is
-    fitted almost perfectly, and so make the top seem near.
-    """
-    if climb.failure or climb.jumped or not likelihood.is_moved_by(climb.next_step):
-        return None
-    further = climb.phi + 1000 * climb.next_step
-    value, score, hessian = likelihood.log_posterior(further, 2)
-    noise = 1e-9 * likelihood.n
-    is_level = abs(value - climb.sums.value) < noise and np.isfinite(hessian).all()
-    return (
-        further
-        if is_level and score @ newton_step(hessian, score) > 10 * noise
-        else None
-    )
-
-
-def interior(
-    likelihood: Likelihood, phi: Vector, pinned: dict[int, float] | None = None
-) -> tuple[Likelihood, Vector]:
-    """The likelihood of the parameters that are not on an edge at φ, and their places."""
-    pinned = on_edges(likelihood, phi) if pinned is None else pinned
-    if not pinned:
-        return likelihood, np.arange(len(phi))
-    held = Held(likelihood, pinned)
-    return held, np.array(held.free, dtype=int)
-
-
-@np.errstate(all="ignore")
-def _climb_with_edges(
-    likelihood: Likelihood, start: Vector, solver: Solver, trace: Trace
-) -> Climb:
-    """See boundary.py."""
-    phi = start.copy()
-
-    def describe(inner: Vector, value: float) -> tuple[Vector, float]:
-        phi[free] = inner
-        return likelihood.describe(phi, value)
-
-    for _ in range(10 + 4 * len(likelihood.edges)):
-        inside, free = interior(likelihood, phi)
-        jump = partial(jump_to_edge, inside)
-        problem = problem_of(inside)._replace(describe=describe, jump=jump)
-        climb = _climb(inside, problem, phi[free], solver, trace)
-        phi[free] = climb.phi
-        if climb.jumped:
-            continue
-        if climb.failure:
-            break
-        higher = step_inward(likelihood, phi, climb.sums.value, start)
-        if higher is None:
-            break
-        phi = higher
-    else:
-        climb.failure = (
-            "The optimiser kept moving on and off a bound. Try another start."
-        )
-    confirm(inside, climb, solver)
-    climb.phi = phi
-    return climb
+    end = maximize(problem, start, solver, trace)
+    if not (end.failure or likelihood.is_negligible(end.next_step)):
+        end = past_ledges(likelihood, problem, end, solver)
+    if likelihood.pinned(end.phi):
+        end.failure = "It stopped on the edge of a parameter's range."
+    confirm(likelihood, end, solver)
+    return Optimum(likelihood, end.phi, end.sums, trace, end.failure)

@@ -9,23 +9,38 @@ A family lists its margins through `escapes`: matrices with one column for each 
 predictor, whose row i says how the predictors' changes add up to a margin of row i.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import scipy
 
-from ..base.errors import SeparationError, listing
+from ..base.errors import NoMaximumError, SeparationError, listing
 from ..base.types import Matrix, Vector
-from ..likelihood.backends import make_pass
+from ..likelihood.base import Likelihood
+from ..likelihood.design import design_matrix, make_pass
+from ..likelihood.fixed import Held
+from ..likelihood.regression import RegressionLikelihood
 from ..likelihood.squares import SQUARES
-
-if TYPE_CHECKING:
-    from ..likelihood.regression import RegressionLikelihood
 
 NEGLIGIBLE = 1e-9  # a margin this small, beside the terms that it sums, is zero
 
 
-def check_separation(likelihood: "RegressionLikelihood") -> None:
+def check_runaway(likelihood: Likelihood, phi: Vector) -> None:
+    """For a climb that was still moving at φ: raise if a regression has no maximum."""
+    while isinstance(likelihood, Held):
+        phi, likelihood = likelihood.expand(phi), likelihood.whole
+    if not isinstance(likelihood, RegressionLikelihood):
+        return
+    if likelihood.family.escapes and likelihood.prior is None:
+        check_separation(likelihood)
+    values = dict(zip(likelihood.names, phi, strict=True))
+    if runaway := [name for name in likelihood.bounds if values[name] > 1e8]:
+        raise NoMaximumError(
+            f"There is no maximum: {listing(runaway)} runs to infinity, since the "
+            "columns fit y exactly. Check that y is not computed from X.",
+            runaway,
+        )
+
+
+def check_separation(likelihood: RegressionLikelihood) -> None:
     """Raise SeparationError if the data is separated."""
     margins = Margins(likelihood)
     # A parameter that may rest on an edge is free to run off to it.
@@ -44,12 +59,16 @@ def check_separation(likelihood: "RegressionLikelihood") -> None:
         raise _error(likelihood, blamed, margins)
 
 
-def moves_some_row(likelihood: "RegressionLikelihood", step: Vector) -> bool:
+def moves_some_row(likelihood: Likelihood, step: Vector) -> bool:
     """Separation looks like convergence, since the score fades as ℓ levels off. But the
     Newton step keeps moving some row's η by about 1, so only then do we look further."""
-    design = likelihood.design
-    if design.scale_is_known and np.abs(step).max() < 1e-6:
+    while isinstance(likelihood, Held):
+        step, likelihood = likelihood.expand_step(step), likelihood.whole
+    if not isinstance(likelihood, RegressionLikelihood) or likelihood.is_negligible(
+        step
+    ):
         return False
+    design = likelihood.design
     rows = design.rows._replace(
         y=np.zeros(likelihood.n_rows), weights=None, extra=None, offset=None
     )
@@ -66,7 +85,7 @@ def moves_some_row(likelihood: "RegressionLikelihood", step: Vector) -> bool:
 class Margins:
     """The linear program. It sees only the rows that turn out to matter."""
 
-    def __init__(self, likelihood: "RegressionLikelihood") -> None:
+    def __init__(self, likelihood: RegressionLikelihood) -> None:
         self.likelihood = likelihood
         self.columns = [j for part in likelihood.parts for j in part.kept]
         self.is_intercept = np.array(self.columns) == 0
@@ -87,7 +106,7 @@ class Margins:
     def _of(self, rows: slice) -> Matrix:
         """A matrix M such that Md lists these rows' margins."""
         block, family = self.rows.take(rows), self.likelihood.family
-        Z, parts = block.design(), self.likelihood.parts
+        Z, parts = design_matrix(block), self.likelihood.parts
         assert family.escapes is not None
         M = np.vstack(
             [
@@ -141,7 +160,7 @@ class Margins:
 
 
 def _error(
-    likelihood: "RegressionLikelihood", blamed: Vector, margins: Margins
+    likelihood: RegressionLikelihood, blamed: Vector, margins: Margins
 ) -> SeparationError:
     slopes = np.flatnonzero(blamed & ~margins.is_intercept)
     names = likelihood.data.X.names

@@ -1,4 +1,4 @@
-"""A head start for large data: rehearse on a subsample, then finish on all the rows.
+"""A warm start for large data: rehearse on a subsample, then finish on all the rows.
 
 Newton-Raphson spends most of its passes getting near the top, and a seventeenth of the
 rows can do that. The finish, with its stopping rule, is the ordinary one, so the answer
@@ -11,50 +11,57 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.types import Matrix, Sums, Vector
+from ..likelihood.base import Likelihood
 from ..likelihood.design import GRAM_MARGIN
-from ..likelihood.prior import GaussianPrior
+from ..likelihood.prior import log_gaussian
 from ..likelihood.regression import RegressionLikelihood
 from ..linalg import is_well_conditioned
 from ..optimize.bfgs import bfgs
 from ..optimize.driver import Climb, maximize
 from ..optimize.newton_raphson import newton_step
 from ..optimize.objective import Remembered
-from ..optimize.solvers import Iterative, Solver
+from ..optimize.solvers import Solver
 from ..optimize.trace import Trace
 from .diagnosis import confirm
-from .pipeline import problem_of
+from .optimum import Optimum
 
 STRIDES = (17, 13, 11, 7, 5)  # primes, which are seldom the period of a panel
 ROWS_PER_PARAMETER = 25  # in the subsample
-LEAST_ROWS = 2000
-
-
-def subsample_stride(options: Iterative, n_rows: int, n_params: int) -> int | None:
-    """Take every how-manyth row? None if there is to be no shortcut."""
-    watched = (
-        options.start is not None or options.n_steps is not None or options.verbose
-    )
-    plain = options.solver == "newton" and options.line_search
-    if watched or not plain or options.max_iter is not None:
-        return None
-    enough = max(LEAST_ROWS, ROWS_PER_PARAMETER * n_params)
-    return next((stride for stride in STRIDES if n_rows // stride >= enough), None)
+LEAST_SUBSAMPLE = 2000
+LEAST_ROWS = LEAST_SUBSAMPLE * min(STRIDES)
 
 
 @np.errstate(all="ignore")
-def climb_with_head_start(
-    likelihood: RegressionLikelihood, start: Vector, solver: Solver, stride: int
-) -> Climb | None:
-    trace = Trace(likelihood.names)
-    rehearsal = _rehearse(likelihood, start, solver, stride, trace)
+def warm_start(likelihood: Likelihood, solver: Solver) -> Optimum | None:
+    """None if this likelihood has no such route, or if the route went wrong."""
+    if not (isinstance(likelihood, RegressionLikelihood) and likelihood.can_rehearse):
+        return None
+    enough = max(LEAST_SUBSAMPLE, ROWS_PER_PARAMETER * len(likelihood.names))
+    stride = next((s for s in STRIDES if likelihood.n_rows // s >= enough), None)
+    if stride is None:
+        return None
+
+    # The check for collinearity would cost a pass. It is made at the end instead.
+    rough = likelihood.on(likelihood.rough_design(), likelihood.data)
+    start, trace = rough.flat(rough.null_fit.levels), Trace(rough.names)
+    rehearsal = _rehearse(rough, start, solver, stride, trace)
     if rehearsal.failure or not is_well_conditioned(-rehearsal.sums.hessian, 1e-12):
         return None
-    phi = _approach(likelihood, rehearsal.phi, rehearsal.sums.hessian, trace)
-    climb = maximize(problem_of(likelihood), phi, replace(solver, max_iter=12), trace)
-    if climb.failure or not _is_sound(likelihood, -climb.sums.hessian):
+    phi = _approach(rough, rehearsal.phi, rehearsal.sums.hessian, trace)
+    climb = maximize(rough.problem(), phi, replace(solver, max_iter=12), trace)
+    if climb.failure or not _is_sound(rough, -climb.sums.hessian):
         return None
-    confirm(likelihood, climb, solver)
-    return climb
+    confirm(rough, climb, solver)
+    return Optimum(rough, climb.phi, climb.sums, trace)
+
+
+def _subsample(likelihood: RegressionLikelihood, stride: int) -> RegressionLikelihood:
+    """The same likelihood, in the same coordinates, of every `stride`th row."""
+    design, rows = likelihood.design, slice(None, None, stride)
+    some = design.rows.take(rows)
+    if not (design.rows.X.flags.c_contiguous and some.X[0].nbytes > 512):
+        some = some._replace(X=some.X.copy(order="K"))  # scattered, so gather them once
+    return likelihood.on(replace(design, rows=some), likelihood.data.take(rows))
 
 
 def _rehearse(
@@ -65,23 +72,24 @@ def _rehearse(
     trace: Trace,
 ) -> Climb:
     """The maximum of a subsample's likelihood, scaled up to stand for all the rows."""
-    sample = likelihood.on_rows(slice(None, None, stride))
+    sample = _subsample(likelihood, stride)
     factor = likelihood.n / sample.n
     # The subsample may miss a rare class or dummy, and have no maximum of its own. A
     # weak pull toward the start gives it one.
-    tether = GaussianPrior(np.eye(len(start)) * likelihood.n / sample.n_rows / 4)
+    tether = np.eye(len(start)) * likelihood.n / sample.n_rows / 4
 
     def sums(phi: Vector, order: int) -> Sums:
-        scaled = Sums(*(factor * part for part in sample.sums(phi, 2)))
-        scaled = scaled.plus(tether(phi - start, 2))
-        return scaled.plus(likelihood.prior(phi, 2)) if likelihood.prior else scaled
+        value, score, hessian = sample.sums(phi, 2)
+        scaled = Sums(factor * value, factor * score, factor * hessian)
+        scaled = scaled.plus(log_gaussian(tether, phi - start, 2))
+        return scaled.plus(likelihood.log_prior(phi, 2)) if likelihood.prior else scaled
 
     # Closer than the subsample's own standard error would be wasted effort.
     tol = 0.5 * math.sqrt(len(start) / sample.n_rows)
     rough = replace(
         solver, name=f"subsample of 1 row in {stride}", tol=tol, max_iter=30
     )
-    climb = maximize(problem_of(likelihood)._replace(sums=sums), start, rough, trace)
+    climb = maximize(likelihood.problem()._replace(sums=sums), start, rough, trace)
     if not climb.failure:
         climb.phi = climb.phi + climb.next_step
     return climb
@@ -105,7 +113,7 @@ def _approach(
         step = newton_step(hessian, score)
         distance = math.sqrt(abs(score @ step))
         trace.record(
-            *likelihood.describe(phi, f.value(phi)), distance, "BFGS from the subsample"
+            likelihood.to_user(phi), f.value(phi), distance, "BFGS from the subsample"
         )
         shrinkage = distance / last_distance
         if not 0 <= shrinkage < 0.5 or distance == 0:

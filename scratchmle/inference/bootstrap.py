@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import as_column, require, take_rows
+from ..base.arrays import as_column, require
 from ..base.data import read_weights
 from ..base.errors import InputError, MissingReplicatesWarning, warn
 from ..base.labels import encode
@@ -77,12 +77,13 @@ def bootstrap(
     `statistic` is a function of the parameters, as for `delta_method`.
     """
     check_choice("kind", kind, ("resample", "parametric"))
+    result = result_of(model)
     likelihood_of_fit(model, data, more)
     if not data:
         raise InputError(
             "The bootstrap needs the data by position, as in bootstrap(model, x)."
         )
-    result, n_rows = result_of(model), len(data[0])
+    n_rows = len(data[0])
     weights = read_weights(more.pop("sample_weight", None), n_rows)
     weights = np.ones(n_rows) if weights is None else weights
     groups = more.pop("groups", None)
@@ -97,7 +98,7 @@ def bootstrap(
     measure = np.asarray if statistic is None else caller(result, statistic)
     estimate = np.ravel(measure(result.params))
     estimates, failures = refit_many(
-        model.with_plain_errors(),
+        model.as_fitted().set_params(cov="hessian"),
         result.names,
         draw,
         lambda fitted, *_: np.ravel(measure(fitted.result_.params)),
@@ -149,3 +150,10 @@ def _simulator(
         return (*given, model.sample(*given or [len(rows)], seed=rng, **more)), more
 
     return draw
+
+
+def take_rows(values: Any, rows: Vector) -> Any:
+    """Some rows of the user's data. A data frame keeps its columns' names."""
+    if hasattr(values, "columns"):
+        return values.iloc[rows] if hasattr(values, "iloc") else values[rows]
+    return np.asarray(values)[rows]

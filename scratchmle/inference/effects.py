@@ -12,8 +12,42 @@ import scipy
 from ..base.data import Data
 from ..base.types import Matrix, Vector
 from ..likelihood.family import Mean, Predictor, call
+from ..likelihood.regression import row_arguments
+from .covariance import row_lengths
+from .estimates import Estimates, estimates_table
 from .result import Result
 from .surface import Surface
+
+
+def marginal_effects(
+    surface: Surface,
+    result: Result,
+    weights: Vector,
+    classes: Vector | None,
+    discrete: bool,
+    level: float,
+) -> Estimates:
+    """`weights` sum to 1."""
+    outcomes = [average_slopes(surface, mean, weights) for mean in surface.means()]
+    estimates, gradients = map(np.array, zip(*outcomes, strict=True))
+    columns, notes = surface.X.names, []
+    dummies = [
+        j
+        for j, x in enumerate(surface.X.values.T)
+        if discrete and ((x == 0) | (x == 1)).all()
+    ]
+    for j in dummies:
+        for c, change in enumerate(average_changes(surface, j, weights)):
+            estimates[c, j], gradients[c, j] = change
+    if dummies:
+        notes.append(f"From 0 to 1: {', '.join(columns[j] for j in dummies)}")
+
+    names = columns
+    if classes is not None and len(outcomes) > 1:
+        names = [f"{label}:{name}" for label in classes for name in columns]
+    se = row_lengths(result.covariance.root_of(gradients.reshape(len(names), -1)))
+    title = "Average marginal effects"
+    return estimates_table(title, names, estimates.ravel(), se, result, level, notes)
 
 
 def average_slopes(
@@ -47,7 +81,7 @@ def average_changes(
     )
     counts = [len(kept) for kept in surface.kept]
 
-    def at(value: float) -> Iterator[tuple[float, Vector]]:
+    def at(value: float) -> Iterator[tuple[Any, Vector]]:
         pairs = zip(surface.etas, surface.table[:, 1 + j], strict=True)
         for mean in surface.means(
             [eta + beta * (value - x) if beta else eta for eta, beta in pairs]
@@ -116,7 +150,7 @@ def pearson_residuals(surface: Surface, y: Vector) -> Matrix:
     return np.where(
         gaps == 0,
         0,
-        gaps / np.sqrt(call(surface.family.response.variance, surface.etas)),
+        gaps / np.sqrt(call(surface.response.variance, surface.etas)),
     )
 
 
@@ -126,13 +160,12 @@ def deviance_residuals(surface: Surface, data: Data) -> Vector:
     The sign is the way in which the row would like its mean to move.
     """
     family, etas = surface.family, surface.etas
-    row = [data.more.get("y", data.y).astype(float)]
-    row += [data.more["extra"]] if "extra" in data.more else []
+    row = [vector for vector in row_arguments(family, data) if vector is not None]
     loglik, slope, _ = call(family.row_terms, etas, *row)
     best = (
         0
-        if family.response.saturated is None
-        else call(family.response.saturated, etas, *row)
+        if surface.response.saturated is None
+        else call(surface.response.saturated, etas, *row)
     )
     size = np.sqrt(2 * np.maximum(best - loglik, 0))
     if sum(isinstance(p, Predictor) for p in family.predictors) == 1:

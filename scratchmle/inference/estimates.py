@@ -62,3 +62,15 @@ def estimates_table(
         interval=np.column_stack([lower, upper]),
     )
     return table
+
+
+def ratios_table(
+    title: str, result: Result, level: float, chosen: slice = slice(None)
+) -> Estimates:
+    """e^β: the factor by which one more unit of a column multiplies the odds or rate."""
+    places = [j for j, name in enumerate(result.names) if name not in result.bounds][
+        chosen
+    ]
+    names = [result.names[j] for j in places]
+    estimate, se = result.params[places], result.se[places]
+    return estimates_table(title, names, estimate, se, result, level, exponentiate=True)

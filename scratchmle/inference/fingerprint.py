@@ -26,15 +26,16 @@ class Fingerprint(NamedTuple):
         )
 
 
-def fingerprint(data: Data) -> Fingerprint:
+def fingerprint(data: Data, is_ordered: bool) -> Fingerprint:
+    """`is_ordered` says that each y belongs to its row of X, as in a regression."""
     y, weights = data.y, data.weights
     if data.classes is not None:
         y, weights = np.arange(len(data.classes), dtype=float), data.class_totals()
     of_events = totals = _totals(y, weights)
-    if (event := data.more.get("event")) is not None:
+    if (event := data.per_row.get("event")) is not None:
         of_events = _totals(y, event if weights is None else event * weights)
-    order = _checksum(data.y) if data.X.values.shape[1] else None
-    exposure = _checksum(data.more["offset"]) if "offset" in data.more else None
+    order = _checksum(data.y) if is_ordered else None
+    exposure = None if data.offset is None else _checksum(data.offset)
     return Fingerprint(totals + of_events, len(data.y), order, exposure)
 
 

@@ -17,10 +17,10 @@ from ..base.data import read_groups
 from ..base.errors import InputError
 from ..base.options import check_choice
 from ..base.types import Matrix, Vector
-from ..fitting.boundary import on_edges
-from ..fitting.pipeline import interior
+from ..likelihood.fixed import interior
+from ..linalg import inverse_root
 from .comparison import nesting
-from .covariance import inverse_root, row_lengths
+from .covariance import row_lengths
 from .delta import linearize
 from .result import Result
 from .revisit import Revisit, likelihood_of_fit, read_null, result_of
@@ -146,7 +146,7 @@ def score_test(
 
     phi = fit.holding(held)[0]
     # Other parameters that ended on an edge stay there.
-    pinned = {j: v for j, v in on_edges(whole, phi).items() if j not in held}
+    pinned = {j: v for j, v in whole.pinned(phi).items() if j not in held}
     likelihood, free = interior(whole, phi, pinned)
     score = likelihood.log_posterior(phi[free], 1).score
     hessian = likelihood.sums(phi[free], 2).hessian

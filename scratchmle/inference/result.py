@@ -1,6 +1,6 @@
 """What a fit found."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from ..base.options import check_number
+from ..base.pickles import restore_state, stamped_state
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Bounds
 from ..optimize.trace import Trace
@@ -19,7 +20,7 @@ from .fingerprint import Fingerprint
 from .intervals import wald_interval
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """The estimate and its uncertainty, for any model. It holds no training rows."""
 
@@ -30,10 +31,12 @@ class Result:
     n: float  # the number of observations: Σ weights
     k: float  # the number of parameters; under a prior, the effective number
     trace: Trace
+    n_steps: int
     covariance: Covariance
     cov_type: str
+    options: Mapping[str, Any]  # the model's, as they stood at the fit
     fingerprint: Fingerprint  # of the response, to tell whether two fits compare
-    is_discrete: bool | None  # None if the model is the user's own
+    is_discrete: bool | None = None  # None if the model is the user's own
     failure: str | None = None  # why the fit is not at the maximum, in words
     boundary: list[str] = field(default_factory=list)
     bounds: Mapping[str, Bounds] = field(default_factory=dict)
@@ -50,9 +53,12 @@ class Result:
     null_loglik: float | None = None  # ℓ of the same model without its slopes
     n_slopes: int = 0
     facts: dict[str, float] = field(default_factory=dict)  # such as R²
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[str] = ()
     # For parameters with an exact interval: level ↦ (lower, upper).
     exact_intervals: dict[str, Callable[[float], Any]] = field(default_factory=dict)
+
+    __getstate__ = stamped_state
+    __setstate__ = restore_state
 
     @property
     def converged(self) -> bool:

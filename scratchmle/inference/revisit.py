@@ -9,19 +9,24 @@ import numpy as np
 from ..base.bounds import Range
 from ..base.errors import FitError, InputError, NoMaximumError, listing
 from ..base.types import Vector
-from ..fitting.pipeline import find_maximum
+from ..fitting.pipeline import climb
 from ..likelihood.base import Likelihood
 from ..likelihood.fixed import Held
 from .result import Result
 
 
-def result_of(model: Any) -> Result:
-    """The Result of a fitted model that reached its maximum."""
+def any_result(model: Any) -> Result:
+    """The Result of a fitted model, even if it stopped short of its maximum."""
     if not isinstance(model, Result) and not hasattr(model, "likelihood"):
         raise InputError(
             f"Expected a fitted likelihood model, not {type(model).__name__}."
         )
-    result = model if isinstance(model, Result) else model.result_
+    return model if isinstance(model, Result) else model.result_
+
+
+def result_of(model: Any) -> Result:
+    """The Result of a fitted model that reached its maximum."""
+    result = any_result(model)
     if not result.converged:
         raise InputError(f"This fit is not at its maximum. {result.failure}")
     return result
@@ -29,12 +34,12 @@ def result_of(model: Any) -> Result:
 
 def likelihood_of_fit(model: Any, data: tuple, more: Mapping[str, Any]) -> Likelihood:
     """The model's likelihood, once its value shows that this is the data of the fit."""
-    result = result_of(model)
+    result = any_result(model)
     if not (data or more) or isinstance(model, Result):
         raise InputError(
             "This needs the fitted model and then its data, as given to fit."
         )
-    likelihood = model.likelihood(
+    likelihood = model.as_fitted().likelihood(
         *data, **{k: v for k, v in more.items() if k != "groups"}
     )
     same = len(likelihood.names) == len(result.names) and np.isclose(
@@ -93,10 +98,17 @@ def read_null(result: Result, null: Any) -> dict[int, float]:
 
 class Revisit:
     @np.errstate(all="ignore")
-    def __init__(self, model: Any, data: tuple, more: Mapping[str, Any]) -> None:
-        self.likelihood = likelihood_of_fit(model, data, more)
-        self.result = result = result_of(model)
-        if result.prior and self.likelihood.prior_is_information:
+    def __init__(
+        self,
+        model: Any,
+        data: tuple,
+        more: Mapping[str, Any],
+        for_picture: bool = False,
+    ) -> None:
+        """A test refuses an unfinished fit, and one with a prior. A picture shows both."""
+        self.result = result = any_result(model) if for_picture else result_of(model)
+        likelihood = likelihood_of_fit(model, data, more)
+        if likelihood.prior and likelihood.prior.is_information and not for_picture:
             raise InputError(
                 "This fit has a prior, so it is not at the top of the likelihood. Refit "
                 "without one, or use wald_test and result_.conf_int(), which use the "
@@ -104,7 +116,7 @@ class Revisit:
             )
         if not np.isfinite(result.loglik):
             raise InputError("This fit is exact, so its likelihood is infinite.")
-        self.likelihood.edges = result.edges
+        self.likelihood = likelihood.changed(edges=result.edges)
         self.phi = self.likelihood.working(result.params)
         self.top = self.likelihood.log_posterior(self.phi, 0).value
 
@@ -122,7 +134,7 @@ class Revisit:
         if not held.names or (heights[best] == -np.inf and self._on_edge(values)):
             return held.expand(starts[best]), heights[best]
         try:
-            climb = find_maximum(held, starts[best])
+            optimum = climb(held, starts[best])
         except FitError as error:
             # The others may run off to a limit. Its height is all that we need.
             if isinstance(error, NoMaximumError) or error.trace.distance[-1] < 1e-3:
@@ -132,7 +144,7 @@ class Revisit:
             )
             error.args = (f"The fit with {where} held fixed failed. {error}",)
             raise
-        return held.expand(climb.phi), climb.sums.value
+        return held.expand(optimum.phi), optimum.sums.value
 
     def _on_edge(self, values: Mapping[int, float]) -> bool:
         names, edges = self.result.names, self.result.edges

@@ -14,7 +14,7 @@ from ..base.arrays import in_rows
 from ..base.errors import InputError
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
-from .covariance import inverse_root
+from ..linalg import inverse_root
 
 SANDWICHES = ("HC0", "HC1", "HC2", "HC3", "cluster")
 KINDS = ("hessian", "expected", "opg", *SANDWICHES)
@@ -81,9 +81,7 @@ def outer_products(
     """Σ wᵢsᵢsᵢᵀ / (1 − hᵢ)^power, where hᵢ is row i's leverage."""
     total = np.zeros((len(phi), len(phi)))
     for rows in likelihood.row_blocks():
-        scores = likelihood.working_scores(phi, rows)
-        if likelihood.weights is not None:
-            scores = scores * np.sqrt(likelihood.weights[rows, None])
+        scores = likelihood.weighted_scores(phi, rows)
         if power:
             assert information is not None
             slack = 1 - likelihood.leverages(phi, rows, information)

@@ -11,8 +11,9 @@ from ..base.errors import FitError, InputError
 from ..base.options import check_number
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
+from ..linalg import inverse_root
 from ..report.tables import Table, number
-from .covariance import inverse_root, row_lengths
+from .covariance import row_lengths
 from .profile import profile_interval
 from .replicates import failure_note, refit_many
 
@@ -86,7 +87,7 @@ def sampling_distribution(
         n, given = given[0], ()
     if (n is None) == (not given):
         raise InputError("Give the sample size n or, for a regression, X; not both.")
-    model, params = model.as_truth(params)
+    model, params = _truth(model, params)
 
     def draw(rng: np.random.Generator) -> tuple[tuple, dict]:
         response = model.sample(*given or [n], seed=rng, params=params, **more)
@@ -123,6 +124,15 @@ def sampling_distribution(
         failures,
         int(on_boundary.sum()),
     )
+
+
+def _truth(model: Any, params: Any) -> tuple[Any, Any]:
+    """The model to refit, and the parameters to simulate it from."""
+    if hasattr(model, "as_truth") and (truth := model.as_truth(params)) is not None:
+        return truth
+    if params is None and not model.__sklearn_is_fitted__():
+        raise InputError("Give params, or fit the model first.")
+    return model.as_fitted(), model.result_.params if params is None else params
 
 
 def _intervals(fitted: Any, data: tuple, more: dict, level: float) -> Matrix:

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..base.arrays import Features
 from ..base.errors import InputError
-from ..base.features import Features
 from ..base.types import Matrix, Vector
 from ..likelihood.family import Family, Mean, Parameter, call, listed
+from ..likelihood.regression import coefficient_table
 
 
 class Surface:
@@ -21,13 +22,12 @@ class Surface:
         offset: Any = None,
     ) -> None:
         """`kept` lists each predictor's columns of [1, X]."""
-        self.family, self.kept, self.theta, self.X, self.offset = (
-            family,
-            kept,
-            theta,
-            X,
-            offset,
-        )
+        if family.response is None:
+            raise InputError(
+                f"{family.title} has no `response` in its Family. Add one."
+            )
+        self.family, self.response, self.kept = family, family.response, kept
+        self.theta, self.X, self.offset = theta, X, offset
         self.table = coefficient_table(kept, theta, X.values.shape[1])
         self.etas: list[Any] = [
             row[0]
@@ -40,7 +40,7 @@ class Surface:
 
     def means(self, etas: list[Any] | None = None) -> Iterable[Mean]:
         etas = self.etas if etas is None else etas
-        return (listed(mean, etas) for mean in call(self.family.response.means, etas))
+        return (listed(mean, etas) for mean in call(self.response.means, etas))
 
     def total_gradient(self, slopes: list[Any], weights: Vector) -> Vector:
         """Σ wᵢ ∂fᵢ/∂θ, for a function f of each row with these slopes in η."""
@@ -64,15 +64,6 @@ class Surface:
                     for slope, kept in pairs
                 ]
             )
-
-
-def coefficient_table(kept: list[list[int]], theta: Vector, n_columns: int) -> Matrix:
-    """A row of (intercept, slopes) for each predictor, with 0 for a column it lacks."""
-    table, start = np.zeros((len(kept), 1 + n_columns)), 0
-    for row, columns in zip(table, kept, strict=True):
-        row[columns] = theta[start : start + len(columns)]
-        start += len(columns)
-    return table
 
 
 @np.errstate(all="ignore")

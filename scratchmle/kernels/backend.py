@@ -1,27 +1,49 @@
 """Which implementation of the per-row work runs, and on how many threads."""
 
 import os
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from ..base.errors import InputError, SlowBackendWarning, warn
 from ..base.options import check_choice, check_count
+from .blas import WAKING_SIZES, quiet_blas
 
 NOT_BUILT = (
     "The compiled kernels are missing: scratchmle was installed without a C compiler "
     "or Python's headers. Install those, then install scratchmle again."
 )
+if Path(__file__).with_name("meson.build").exists():  # it is never installed
+    NOT_BUILT = (
+        "The compiled kernels are missing: this is scratchmle's source folder, and it "
+        "has not been built. Run the README's set-up line, which needs a C compiler "
+        "and Python's headers; or start Python in another folder."
+    )
 
 
 class Backend(NamedTuple):
     name: str  # "cython", "numpy" or "python"
     threads: int = 1
 
+    def sharing_cores(self, n_params: int) -> AbstractContextManager[None]:
+        """The setting in which to alternate passes with linear algebra. See blas.py."""
+        if self.name == "cython" and n_params in WAKING_SIZES:
+            return quiet_blas()
+        return nullcontext()
+
+
+NUMPY = Backend("numpy")
+
 
 def choose_backend(
-    backend: str, n_jobs: int | None = None, *, has_loops: bool = False
+    backend: str,
+    n_jobs: int | None = None,
+    *,
+    has_loops: bool = False,
+    has_kernel: bool = True,
 ) -> Backend:
     """What a model's `backend` and `n_jobs` options ask for."""
     choices = ("auto", "cython", "numpy", "python")
@@ -33,10 +55,17 @@ def choose_backend(
         threads = int(n_jobs)
 
     if backend == "auto":
-        backend = _fastest_backend()
+        backend = _fastest_backend() if has_kernel else "numpy"
+    elif backend == "cython" and not has_kernel:
+        raise InputError("This model has no compiled kernel. Use backend='auto'.")
     elif backend == "cython" and not instruction_sets():
         raise InputError(f"{NOT_BUILT} Until then, use backend='numpy'.")
     return Backend(backend, threads)
+
+
+def check_backend(backend: str) -> None:
+    """For a model that takes the option, but runs on NumPy whatever it says."""
+    check_choice("backend", backend, ("auto", "cython", "numpy"))
 
 
 def usable_cores() -> int:

@@ -49,12 +49,9 @@ def _controller() -> Any:
 
 
 @contextmanager
-def quiet_blas(backend: str, n_params: int) -> Iterator[None]:
-    held = backend == "cython" and n_params in WAKING_SIZES
-    if held:
-        _limit.change(+1)
+def quiet_blas() -> Iterator[None]:
+    _limit.change(+1)
     try:
         yield
     finally:
-        if held:
-            _limit.change(-1)
+        _limit.change(-1)

@@ -9,7 +9,7 @@ from math import exp, log, log1p, pi
 
 import numpy as np
 
-from ..base.types import Sums, SumsFunction, Vector
+from ..base.types import Matrix, Sums, SumsFunction, Vector
 from .rows import Rows
 
 # One row's ℓ, its slope in each linear predictor, and its curvature in each pair.
@@ -63,10 +63,12 @@ ROW_TERMS = {
 }
 
 
-def python_pass(model: str, rows: Rows, widths: Sequence[int]) -> SumsFunction:
+def python_pass(
+    model: str, design: Matrix, rows: Rows, widths: Sequence[int]
+) -> SumsFunction:
     """The twin of `likelihood.chain_rule.numpy_pass`."""
     row_terms = ROW_TERMS[model]
-    Z, ys = rows.design().tolist(), rows.y.tolist()
+    Z, ys = design.tolist(), rows.y.tolist()
     weights = [1.0] * len(ys) if rows.weights is None else rows.weights.tolist()
     # Coefficient j belongs to linear predictor a, and multiplies column c of Z.
     places = [(a, c) for a, width in enumerate(widths) for c in range(width)]

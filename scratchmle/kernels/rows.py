@@ -8,7 +8,7 @@ from ..base.types import Matrix, Vector
 
 
 class Rows(NamedTuple):
-    """The design Z = [1, (X − centre)/scale], and the vectors along its rows."""
+    """The recipe for the design Z = [1, (X − centre)/scale], and the vectors along its rows."""
 
     X: Matrix
     centre: Vector
@@ -17,14 +17,6 @@ class Rows(NamedTuple):
     weights: Vector | None = None
     extra: Vector | None = None  # a second number for each row, such as log y!
     offset: Vector | None = None  # added to the first linear predictor
-
-    def design(self) -> Matrix:
-        """Z itself. The kernels never need it whole."""
-        Z = np.empty((len(self.X), 1 + len(self.centre)), order="F")
-        Z[:, 0] = 1
-        np.subtract(self.X, self.centre, out=Z[:, 1:])
-        Z[:, 1:] /= self.scale
-        return Z
 
     def take(self, rows: slice | Vector) -> "Rows":
         y, weights, extra, offset = (

@@ -1,79 +1,113 @@
-"""A log-likelihood that is a sum over rows: all that inference needs of a model."""
+"""A log-likelihood that is a sum over rows: all that a fit and its inference need."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from types import MappingProxyType
-from typing import Any
+from copy import copy
+from functools import cached_property
+from typing import Any, Protocol, Self
 
 import numpy as np
 
-from ..base.arrays import read_params
+from ..base.data import Data
 from ..base.errors import InputError
-from ..base.types import Matrix, Sums, SumsFunction, Vector
+from ..base.options import read_params
+from ..base.types import Matrix, Params, Sums, SumsFunction, Vector
+from ..kernels.backend import NUMPY, Backend
 from ..linalg import Affine
+from ..optimize.driver import Problem
 
 Bounds = tuple[float, float]
 
 
+class Prior(Protocol):
+    @property
+    def words(self) -> str:
+        """What the summary calls it."""
+
+    @property
+    def is_information(self) -> bool:
+        """Whether its curvature counts toward the covariance."""
+
+    def log_density(self, likelihood: Any, /) -> SumsFunction:
+        """The log-prior and its derivatives, in this likelihood's working coordinates."""
+
+
 class Likelihood(ABC):
-    """ℓ(θ) for one model and one data set, constants included.
+    """ℓ(θ) for one model and one data set, constants included. It never changes.
 
     The public methods take θ in the user's units. Inside, all work is done in working
     coordinates φ, in which the columns are centred and scaled: a timestamp column
     would otherwise leave the Hessian with no correct digit.
     """
 
-    title: str
-    names: list[str]
     to_user: Affine  # φ → θ
-    n: float  # the number of observations: Σ weights
-    n_rows: int
-    weights: Vector | None
-    bounds: Mapping[str, Bounds]  # of the parameters that have any
-    # The ends of a range at which ℓ exists, so that the maximum may lie there.
-    edges: Mapping[str, tuple[float, ...]] = MappingProxyType({})
-    # Parameters that, on their edge, leave some others without a meaning.
-    switches: Mapping[int, list[int]] = MappingProxyType({})
     irregular: Sequence[str] = ()  # parameters that are ends of the support
     n_coefficients: int | None = None  # in a regression: all but σ and its like
     is_trusted: bool = True  # known to be smooth, with a maximum unless it says not
+    may_level_off: bool = False  # even without separation, ℓ may rise for ever
     scores_need_expectation: bool = False  # off the top, −∇²ℓ is often indefinite
-    backend: str = "numpy"
-    unit: float = 1.0  # the size of one row's term, if that depends on y's unit
-    prior: SumsFunction | None = None  # the log-prior, in φ
-    prior_is_information: bool = True  # its curvature counts toward the covariance
+
+    def __init__(
+        self,
+        title: str,
+        names: list[str],
+        data: Data,
+        bounds: Mapping[str, Bounds],  # of the parameters that have any
+        edges: Mapping[str, tuple[float, ...]],  # the ends of those at which ℓ exists
+        prior: Prior | None = None,
+        backend: Backend = NUMPY,
+    ) -> None:
+        self.title, self.names, self.data = title, names, data
+        self.bounds, self.edges, self.prior, self.backend = (
+            bounds,
+            edges,
+            prior,
+            backend,
+        )
+        self.n, self.n_rows, self.weights = data.n, len(data.y), data.weights
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"A likelihood never changes. Use changed({name}=…).")
+        self.__dict__[name] = value
+
+    def changed(self, **facts: Any) -> Self:
+        """A copy that differs in some attributes, such as `edges`."""
+        other = copy(self)
+        vars(other).update(facts)
+        return other
 
     # ---- In the user's units
 
-    def value(self, theta: Any) -> float:
+    def value(self, theta: Params) -> float:
         """ℓ(θ) = Σ wᵢℓᵢ(θ)"""
         return self._in_user_units(theta, 0).value
 
-    def score(self, theta: Any) -> Vector:
+    def score(self, theta: Params) -> Vector:
         """∇ℓ(θ)"""
         return self._in_user_units(theta, 1).score
 
-    def hessian(self, theta: Any) -> Matrix:
+    def hessian(self, theta: Params) -> Matrix:
         """∇²ℓ(θ)"""
         return self._in_user_units(theta, 2).hessian
 
     @np.errstate(all="ignore")
-    def row_scores(self, theta: Any) -> Matrix:
+    def row_scores(self, theta: Params) -> Matrix:
         """wᵢ∇ℓᵢ(θ) for each row of positive weight. They add up to the score."""
         scores = self.working_scores(self.working(theta), slice(None))
         scores = scores @ self.to_user.inverse.matrix
         return scores if self.weights is None else scores * self.weights[:, None]
 
-    def read(self, theta: Any, what: str = "theta") -> Vector:
+    def read(self, theta: Params, what: str = "theta") -> Vector:
         """θ as an array. It may be given in the order of `names`, or by name."""
         return read_params(theta, self.names, what)
 
-    def working(self, theta: Any, what: str = "theta") -> Vector:
+    def working(self, theta: Params, what: str = "theta") -> Vector:
         """φ, for a θ in the user's units."""
         return self.to_user.inverse(self.read(theta, what))
 
     @np.errstate(all="ignore")  # far from the data, −∞ is the right answer
-    def _in_user_units(self, theta: Any, order: int) -> Sums:
+    def _in_user_units(self, theta: Params, order: int) -> Sums:
         return self.to_user.inverse.pull_back(self.sums(self.working(theta), order))
 
     # ---- In working coordinates
@@ -85,6 +119,13 @@ class Likelihood(ABC):
     @abstractmethod
     def working_scores(self, phi: Vector, rows: slice) -> Matrix:
         """∇ℓᵢ for some rows, without their weights."""
+
+    def weighted_scores(self, phi: Vector, rows: slice) -> Matrix:
+        """√wᵢ∇ℓᵢ for some rows: with these as S, SᵀS = Σ wᵢsᵢsᵢᵀ."""
+        scores = self.working_scores(phi, rows)
+        if self.weights is None:
+            return scores
+        return scores * np.sqrt(self.weights[rows, None])
 
     def expected_information(self, phi: Vector) -> Matrix:
         """E[−∇²ℓ] over the responses that the model could have produced."""
@@ -99,37 +140,63 @@ class Likelihood(ABC):
             f"{self.title} is not. Use cov='HC0' or 'HC1'."
         )
 
+    @cached_property
+    def log_prior(self) -> SumsFunction:
+        assert self.prior is not None
+        return self.prior.log_density(self)
+
     def log_posterior(self, phi: Vector, order: int) -> Sums:
         """What a fit maximises: ℓ, plus the log-prior if there is one."""
         sums = self.sums(phi, order)
-        return sums if self.prior is None else sums.plus(self.prior(phi, order))
-
-    @property
-    def traced_names(self) -> list[str]:
-        return self.names
-
-    def describe(self, phi: Vector, value: float) -> tuple[Vector, float]:
-        """A point and its value, as the trace shows them."""
-        return self.to_user(phi), value
-
-    def check_maximum(self, phi: Vector, next_step: Vector | None) -> bool:
-        """Raise NoMaximumError if the model can tell that it has no maximum.
-
-        `next_step` is the Newton step still to go, or None if that means nothing.
-        Returns whether there is still doubt, so that the point should be probed.
-        """
-        return not self.is_trusted
-
-    def is_moved_by(self, step: Vector) -> bool:
-        """Whether a step that gains next to nothing would still change some row a lot."""
-        return False
+        return sums if self.prior is None else sums.plus(self.log_prior(phi, order))
 
     def row_blocks(self) -> Iterator[slice]:
         """The rows in runs, each small enough for its scores to stay in cache."""
         size = max(256, 100_000 // len(self.names))
         return (slice(start, start + size) for start in range(0, self.n_rows, size))
 
-    def outside(self, order: int) -> Sums:
-        """The sums at a point that is out of bounds."""
-        k = len(self.names)
-        return Sums(-np.inf, *(np.full(shape, np.nan) for shape in (k, (k, k))[:order]))
+    # ---- For the climb
+
+    def problem(self) -> Problem:
+        """What the optimiser is given."""
+        return Problem(
+            self.sums if self.prior is None else self.log_posterior,
+            self.names,
+            self.to_user,
+            self.n,
+            unit=1.0,
+            describe=lambda phi, value: (self.to_user(phi), value),
+        )
+
+    def first_guess(self) -> Vector:
+        """A φ to climb from. It may raise NoMaximumError, if there is plainly no top."""
+        raise InputError(f"{self.title} has no start of its own. Give start=.")
+
+    def read_start(self, start: Params) -> Vector:
+        """φ, for the user's `start`."""
+        return self.working(start, "start")
+
+    def pinned(self, phi: Vector) -> dict[int, float]:
+        """The parameters that stand on an edge. Each is its own working coordinate."""
+        places = {self.names.index(name): ends for name, ends in self.edges.items()}
+        return {j: float(phi[j]) for j, ends in places.items() if phi[j] in ends}
+
+    def is_negligible(self, step: Vector) -> bool:
+        """Whether a step that gains next to nothing surely changes no row by much."""
+        return True
+
+    # ---- For the Result, and the fitted model
+
+    def details(self, params: Vector) -> dict[str, Any]:
+        """The fields of the Result that only this kind of model can fill in."""
+        return {}
+
+    def attributes(self, params: Vector) -> dict[str, Any]:
+        """What the fitted model shows, such as `coef_`."""
+        return {"backend_": self.backend.name}
+
+
+def outside(size: int, order: int) -> Sums:
+    """The sums at a point that is out of bounds."""
+    derivatives = (np.full(shape, np.nan) for shape in (size, (size, size))[:order])
+    return Sums(-np.inf, *derivatives)

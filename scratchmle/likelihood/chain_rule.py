@@ -1,4 +1,4 @@
-"""The chain rule, from rows to sums. It stands here once, for every regression.
+"""The chain rule, from rows to sums. It stands here for every regression.
 
 A row's log-likelihood depends on β only through η = zᵀβ, so
 
@@ -27,10 +27,9 @@ def hessian(Za: Matrix, curvature: Vector, Zb: Matrix) -> Matrix:
 
 
 def numpy_pass(
-    row_terms: Callable[..., RowTerms], rows: Rows, widths: Sequence[int]
+    row_terms: Callable[..., RowTerms], Z: Matrix, rows: Rows, widths: Sequence[int]
 ) -> SumsFunction:
     """β ↦ (ℓ, score, Hessian). Predictor a uses the first widths[a] columns of Z."""
-    Z = rows.design()
     designs = [Z[:, :width] for width in widths]
     weights = np.ones(len(Z)) if rows.weights is None else rows.weights
 

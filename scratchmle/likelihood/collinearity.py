@@ -2,22 +2,9 @@
 
 import numpy as np
 
+from ..base.arrays import Features
 from ..base.errors import CollinearityError, listing
-from ..base.features import Features
 from ..base.types import Matrix, Vector
-from ..kernels.rows import Rows
-
-EPSILON = np.finfo(float).eps
-
-
-def rounding_noise(rows: Rows) -> Vector:
-    """How much of each column of Z may be mere rounding of X.
-
-    Centring makes a column small, but its rounding errors stay as large as they were.
-    """
-    noise = np.zeros(1 + len(rows.centre))
-    noise[1:] = 4 * EPSILON * np.abs(rows.centre) / rows.scale
-    return noise
 
 
 def dependent_columns(R: Matrix, noise: Vector) -> list[int]:
@@ -50,23 +37,25 @@ def collinearity_error(
             "own column of ones."
         )
     else:
+        others = "the others and the intercept" if intercept else "the others"
         cause = (
             f"the columns {listing(names, 12)} are collinear. One of them is a linear "
-            f"combination of the others{' and the intercept' * intercept}, so their "
+            f"combination of {others}, so their "
             f"coefficients cannot be told apart. Drop one, such as {names[-1]!r}, or "
             f"add a prior: {prior_cure}."
         )
     return CollinearityError(f"There is no unique maximum: {cause}", names)
 
 
-def check_enough_rows(X: Features, intercept: bool, prior_cure: str) -> None:
+def too_few_rows_error(
+    X: Features, intercept: bool, prior_cure: str
+) -> CollinearityError:
+    X.check_finite()
     n_rows, n_columns = X.values.shape
-    if n_rows < n_columns + intercept:
-        X.check_finite()
-        raise CollinearityError(
-            f"There is no unique maximum: {n_columns + intercept:,} coefficients "
-            f"cannot be told apart by {n_rows:,} sample(s), so the columns "
-            f"{listing(X.names)} are collinear. Drop columns, or add a prior: "
-            f"{prior_cure}.",
-            X.names,
-        )
+    return CollinearityError(
+        f"There is no unique maximum: {n_columns + intercept:,} coefficients "
+        f"cannot be told apart by {n_rows:,} sample(s), so the columns "
+        f"{listing(X.names)} are collinear. Drop columns, or add a prior: "
+        f"{prior_cure}.",
+        X.names,
+    )

@@ -2,17 +2,27 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..base.arrays import as_array, as_column, as_numbers, check_finite, in_rows
+from ..base.arrays import (
+    as_array,
+    as_column,
+    as_numbers,
+    as_vector,
+    check_finite,
+    check_not_empty,
+    in_rows,
+    read_features,
+)
 from ..base.bounds import Range, read_bounds
 from ..base.data import check_same_index, sample_of
 from ..base.errors import InputError, listing
-from ..base.features import check_not_empty, read_features
 from ..base.limits import check_parameter_count
-from ..base.types import Matrix, Sums, Vector
+from ..base.types import Matrix, Params, Sums, Vector
+from .base import outside
 from .bounded import BoundedLikelihood
 from .numerical import Differences
 
@@ -130,8 +140,10 @@ class CustomLikelihood(BoundedLikelihood):
             response.reshape(len(response), -1).sum(axis=1, dtype=float),
             sample_weight,
             groups,
-            event=arrays.get("event"),
         )
+        if "event" in arrays:  # it is the user's to read, but it tells data sets apart
+            event = as_vector(arrays["event"], "event")
+            sample = replace(sample, per_row={"event": event})
         self._counted = slice(None) if sample.weights is None else sample.weights > 0
 
         self.parameters = Parameters(model.start, model.bounds)
@@ -179,6 +191,15 @@ class CustomLikelihood(BoundedLikelihood):
             )
         return values.ravel()[self._counted]
 
+    def read_start(self, start: Params) -> Vector:
+        return self.parameters.start
+
+    def first_guess(self) -> Vector:
+        return self.parameters.start
+
+    def attributes(self, params: Vector) -> dict[str, Any]:
+        return {"backend_": "numpy", "params_": self.parameters.by_name(params)}
+
     def check_start(self) -> None:
         values = self.rows(self.parameters.start)
         if not np.isfinite(values).all():
@@ -190,7 +211,7 @@ class CustomLikelihood(BoundedLikelihood):
 
     def sums(self, phi: Vector, order: int) -> Sums:
         if not self.allows(phi):
-            return self.outside(order)
+            return outside(len(phi), order)
         given = [None, self._score, self._hessian][: order + 1]
         missing = max(i for i, function in enumerate(given) if function is None)
         value, score, hessian = self._differences.sums(phi, missing)

@@ -5,26 +5,29 @@ loses twice as many digits as Z does, so if the columns are still nearly depende
 x², …, x¹⁰, say), they are replaced by orthogonal ones from a QR factorisation.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..base.data import Data
 from ..base.errors import InputError
-from ..base.types import Matrix, Sums, Vector
+from ..base.types import Matrix, SumsFunction, Unasked, Vector
 from ..kernels.backend import Backend
+from ..kernels.loops import python_pass
+from ..kernels.passes import compiled_pass
 from ..kernels.rows import Rows
-from ..linalg import is_well_conditioned, solutions
-from .backends import make_pass
-from .collinearity import dependent_columns, rounding_noise
+from ..linalg import EPSILON, is_well_conditioned, solutions
+from .chain_rule import numpy_pass
+from .collinearity import dependent_columns
+from .family import Family
 from .squares import SQUARES
 
 SAMPLE = 256  # rows: any centre and scale of about the right size will do
 GRAM_MARGIN = 1e-5  # ZᵀZ may lose 5 of its 16 digits
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Design:
     rows: Rows
     to_user: Matrix  # T: the coefficients of [1, X] are T times those of Z
@@ -39,19 +42,15 @@ class Design:
         """The columns of Z that have a coefficient."""
         return slice(0 if self.intercept else 1, None)
 
-    @cached_property
-    def level(self) -> Vector:
-        """Coefficients for a flat line at about the height of y."""
-        beta = np.zeros(len(self.to_user))
-        if self.intercept:
-            beta[0] = _middle(_sample(self.rows.y))
-        return beta
-
-    @cached_property
-    def squares(self) -> Sums:
-        """−½ RSS, Zᵀ(y − Zβ) and −ZᵀZ, at β = `level`."""
-        rows = self.rows._replace(extra=None, offset=None)
-        return make_pass(SQUARES, rows, [len(self.level)], self.backend)(self.level, 2)
+    def gram(self) -> Matrix:
+        """ZᵀZ, with each row counted by its weight."""
+        rows, width = self.rows, len(self.to_user)
+        if self.backend.name == "numpy":
+            Z = design_matrix(rows)
+            return Z.T @ Z if rows.weights is None else (Z.T * rows.weights) @ Z
+        rows = rows._replace(extra=None, offset=None)
+        squares = make_pass(SQUARES, rows, [width], self.backend)
+        return -squares(np.zeros(width), 2).hessian
 
     def is_sound(self, gram: Matrix) -> bool:
         """Whether this ZᵀZ, or ZᵀWZ, is far enough from singular to work with."""
@@ -72,36 +71,70 @@ class Design:
         return embedding, self.to_user[kept] @ embedding
 
 
+def design_matrix(rows: Rows) -> Matrix:
+    """Z itself. The kernels never need it whole."""
+    Z = np.empty((len(rows.X), 1 + len(rows.centre)), order="F")
+    Z[:, 0] = 1
+    np.subtract(rows.X, rows.centre, out=Z[:, 1:])
+    Z[:, 1:] /= rows.scale
+    return Z
+
+
+def make_pass(
+    family: Family, rows: Rows, widths: Sequence[int], backend: Backend
+) -> SumsFunction:
+    """β ↦ (ℓ, score, Hessian), by one pass over Z on this backend."""
+    if family.kernel and backend.name == "cython":
+        return compiled_pass(family.kernel, rows, widths, backend.threads)
+    Z, sums = design_matrix(rows), family.sums
+    if family.kernel and backend.name == "python":
+        return python_pass(family.kernel, Z, rows, widths)
+    if sums is None:
+        return numpy_pass(family.row_terms, Z, rows, widths)
+    w = 1.0 if rows.weights is None else rows.weights
+    offset = 0.0 if rows.offset is None else rows.offset
+    return lambda beta, order: sums(beta, Z, rows.y, w, offset, order)
+
+
 @np.errstate(all="ignore")  # NaN in X is found later, from the sums
-def rough_design(data: Data, intercept: bool, alpha: float, backend: Backend) -> Design:
+def rough_design(
+    data: Data,
+    arguments: tuple[Vector, Vector | Unasked],
+    intercept: bool,
+    alpha: float,
+    backend: Backend,
+) -> Design:
     """Centre and scale the columns, judging by a few rows."""
     sample = _sample(data.X.values)
     centre = _middle(sample) if intercept else np.zeros(sample.shape[1])
     spread = np.add.reduce(np.abs(sample - centre)) / len(sample)
-    rows = Rows(
-        data.X.values,
-        centre,
-        _scale(spread, alpha / data.n),
-        np.ascontiguousarray(data.more.get("y", data.y), dtype=float),
-        data.weights,
-        data.more.get("extra"),
-        data.more.get("offset"),
-    )
+    scale, (y, extra) = _scale(spread, alpha / data.n), arguments
+    rows = Rows(data.X.values, centre, scale, y, data.weights, extra, data.offset)
     return Design(rows, _undo(rows), intercept, alpha, backend, bool(spread.all()))
 
 
 @np.errstate(all="ignore")
-def checked_design(
-    data: Data, intercept: bool, alpha: float, backend: Backend
-) -> Design:
-    """A design that one pass over all the rows has shown to be sound."""
-    design = rough_design(data, intercept, alpha, backend)
-    gram = -design.squares.hessian
-    if design.is_sound(gram):
-        design.scale_is_known &= gram.max() < 1e4 * data.n
-        return design
-    data.X.check_finite()
-    return _orthogonal(design, data.n)
+def checked_design(rough: Design, gram: Matrix, data: Data) -> Design:
+    """The rough design if its ZᵀZ, over all the rows, is sound; or else a better one."""
+    if not rough.is_sound(gram):
+        data.X.check_finite()
+        return _orthogonal(rough, data.n)
+    return rough if gram.max() < 1e4 * data.n else replace(rough, scale_is_known=False)
+
+
+def typical(values: Vector) -> float:
+    """A number from the middle of these, found without reading them all."""
+    return float(_middle(_sample(values)))
+
+
+def rounding_noise(rows: Rows) -> Vector:
+    """How much of each column of Z may be mere rounding of X.
+
+    Centring makes a column small, but its rounding errors stay as large as they were.
+    """
+    noise = np.zeros(1 + len(rows.centre))
+    noise[1:] = 4 * EPSILON * np.abs(rows.centre) / rows.scale
+    return noise
 
 
 def _orthogonal(rough: Design, n: float) -> Design:
@@ -111,7 +144,7 @@ def _orthogonal(rough: Design, n: float) -> Design:
     centre = _mean(X, rows.weights) if rough.intercept else rows.centre
     spread = np.maximum(X.max(axis=0) - centre, centre - X.min(axis=0))
     rows = rows._replace(centre=centre, scale=_scale(spread, rough.alpha / n))
-    Z, to_user = rows.design(), _undo(rows)
+    Z, to_user = design_matrix(rows), _undo(rows)
     if not (np.isfinite(spread) & (rows.scale > 1e-300) & (rows.scale < 1e300)).all():
         raise InputError(
             "Each column's spread must lie between 1e-300 and 1e300. Change its unit."

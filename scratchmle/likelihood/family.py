@@ -1,39 +1,44 @@
 """What a regression model supplies: one row's log-likelihood and its derivatives."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from ..base.types import Matrix, Vector
+from ..base.data import Data
+from ..base.support import REALS, Support
+from ..base.types import Matrix, Sums, Term, Vector
 
-
-class RowTerms(NamedTuple):
-    """Each row's ℓ, and its derivatives in the linear predictor η.
-
-    With several predictors, η is a list, slope[a] is ∂ℓ/∂ηₐ and curvature[a][b] is
-    ∂²ℓ/∂ηₐ∂η_b. Only b ≤ a is needed. A term that all rows share may be one number.
-    """
-
-    loglik: Any
-    slope: Any
-    curvature: Any
+# With one linear predictor, η, a slope and a curvature are each a vector. With several,
+# η is a list, slope[a] is the derivative in ηₐ, and curvature[a][b] that in ηₐ and η_b.
+# Only b ≤ a is needed. A term that all rows share may be one number.
+Slope = TypeVar("Slope")
+Curvature = TypeVar("Curvature")
+Slopes: TypeAlias = Sequence[Term]
+Curvatures: TypeAlias = Sequence[Sequence[Term]]
 
 
-class Mean(NamedTuple):
-    """Each row's E[y] and its derivatives in η, laid out like RowTerms."""
+class RowTerms(NamedTuple, Generic[Slope, Curvature]):
+    """Each row's ℓ, and its derivatives in the linear predictor η."""
 
-    value: Any
-    slope: Any
-    curvature: Any
+    loglik: Vector
+    slope: Slope
+    curvature: Curvature
+
+
+class Mean(NamedTuple, Generic[Slope, Curvature]):
+    """Each row's E[y], and its derivatives in η."""
+
+    value: Vector
+    slope: Slope
+    curvature: Curvature
 
 
 class Predictor(NamedTuple):
     """A linear predictor: an intercept, and slopes on some columns of X."""
 
     prefix: str = ""  # put before the names of its coefficients
-    columns: list[int] | None = None  # None is all of them
-    # It has an intercept even with fit_intercept=False, and at −∞ it drops out.
-    is_optional: bool = False
+    columns: Sequence[str | int] | None = None  # by name or position; None is all
+    always_has_intercept: bool = False  # even with fit_intercept=False
 
 
 class Parameter(NamedTuple):
@@ -46,39 +51,58 @@ class Parameter(NamedTuple):
 class Response(NamedTuple):
     """The distribution of y given η: for predictions, effects, residuals and simulation."""
 
-    means: Callable[[Any], Iterable[Mean]]  # one, or one for each class
-    variance: Callable[[Any], Any]
-    draw: Callable[[Any, Any], Vector]  # of (η, rng)
-    # Of (η, y, extra): the highest ℓ that each row could have with an η of its own.
-    saturated: Callable[..., Any] | None = None  # None if that is 0
+    means: Callable[..., Iterable[Mean]]  # of η: one, or one for each class
+    variance: Callable[..., Term]  # of η
+    draw: Callable[..., Vector]  # of (η, rng)
+    # Like `row_terms`: the highest ℓ that each row could have with an η of its own.
+    saturated: Callable[..., Vector] | None = None  # None if that is 0
     is_discrete: bool = True
 
 
+class NullFit(NamedTuple):
+    """The model with no slopes: where a climb starts, and what a fit is compared with."""
+
+    levels: float | Sequence[float] | Vector  # of each predictor, to start from
+    loglik: float | None  # the most that such a model can reach
+
+
 class Family(NamedTuple):
+    """One kind of regression. Only the first two fields are needed to fit it."""
+
     title: str
-    row_terms: Callable[..., RowTerms]  # of (η, y), or (η, y, extra)
-    kernel: str  # the name of its twins in kernels/
-    response: Any = None  # a Response
+    row_terms: Callable[..., RowTerms]  # of (η, y), or of η and its `arguments`
+    kernel: str | None = None  # the name of its twins in kernels/
+    response: Response | None = None
     predictors: tuple[Predictor | Parameter, ...] = (Predictor(),)
+    support: Support = REALS  # the values that y can take
+    per_row: tuple[str, ...] = ()  # what `fit` takes beside y, such as "event"
+    # The two vectors that `row_terms` takes after η, such as y and log y!.
+    arguments: Callable[[Data], tuple[Vector, Vector]] | None = None
+    # The chain rule written out, as in logistic.py. NumPy then runs this one.
+    sums: Callable[..., Sums] | None = None
+    # Of the likelihood. Without it, a climb starts from η = 0 and each Parameter at 1.
+    null_fit: Callable[..., NullFit] | None = None
     # −E[ℓ″] as a function of η, where that is not simply −ℓ″.
-    information: Callable[[Any], Any] | None = None
+    information: Callable[..., Term | Curvatures] | None = None
     # Of (y, extra): the ways in which a row's η can run off without lowering its ℓ.
-    # See separation.py.
-    escapes: Callable[[Vector, Any], Iterable[Matrix]] | None = None
-    may_level_off: bool = False  # it has other ways, too, of having no maximum
+    # See fitting/separation.py.
+    escapes: Callable[..., Iterable[Matrix]] | None = None
     cure: str = "alpha=1.0"  # for separation
-    coupling: Matrix | None = None  # how the prior ties the predictors' slopes together
-    penalty: Callable[[Any], Any] | None = None  # of the likelihood: a log-prior
+    # From a row of (intercept, slopes) for each predictor, to `coef_` and its like.
+    coefficients: Callable[[Matrix], dict[str, Vector]] | None = None
     nests: Mapping[str, bool] = MappingProxyType({})  # as in Result
 
 
-def call(function: Callable, etas: list[Any], *more: Any) -> Any:
+def call(function: Callable, etas: Sequence[Term], *more: Any) -> Any:
     """A family's function of η, which is a list only if there are several predictors."""
     return function(etas if len(etas) > 1 else etas[0], *more)
 
 
-def listed(terms: Any, etas: list[Any]) -> Any:
-    """RowTerms or a Mean, with derivatives in lists even if there is one predictor."""
+Terms = TypeVar("Terms", RowTerms, Mean)
+
+
+def listed(terms: Terms, etas: Sequence[Term]) -> Terms:
+    """With the derivatives in lists, even if there is one predictor."""
     if len(etas) > 1:
         return terms
     return terms._replace(slope=[terms.slope], curvature=[[terms.curvature]])

@@ -4,10 +4,12 @@ Tests, profile intervals, fits on a boundary and `Weibull(shape=1)` all come dow
 """
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..base.types import Matrix, Sums, Vector
+from ..base.types import Matrix, Sums, SumsFunction, Vector
 from ..linalg import Affine, solutions, times
 from .base import Likelihood
 
@@ -17,18 +19,17 @@ class Held(Likelihood):
 
     def __init__(self, whole: Likelihood, values: Mapping[int, float]) -> None:
         """`values` maps a parameter's position to its value, in the user's units."""
-        self.whole, held = whole, list(values)
+        self.whole, self.values, held = whole, values, list(values)
         self.free = [j for j in range(len(whole.names)) if j not in values]
-        self.names = [whole.names[j] for j in self.free]
-        for fact in ("title", "n", "n_rows", "weights", "backend", "unit"):
-            setattr(self, fact, getattr(whole, fact))
-        self.bounds = {k: v for k, v in whole.bounds.items() if k in self.names}
-        self.edges = {k: v for k, v in whole.edges.items() if k in self.names}
-        self.irregular = [name for name in whole.irregular if name in self.names]
+        names = [whole.names[j] for j in self.free]
+        bounds = {k: v for k, v in whole.bounds.items() if k in names}
+        edges = {k: v for k, v in whole.edges.items() if k in names}
+        super().__init__(
+            whole.title, names, whole.data, bounds, edges, whole.prior, whole.backend
+        )
+        self.irregular = [name for name in whole.irregular if name in names]
         self.n_coefficients, self.is_trusted = whole.n_coefficients, whole.is_trusted
-        self.prior_is_information = whole.prior_is_information
-        if whole.prior is not None:
-            self.prior = self._prior
+        self.may_level_off = whole.may_level_off
 
         # Holding θⱼ is a linear constraint on φ. A parameter that can be infinite is
         # a working coordinate of its own, so that one is simply set afterwards.
@@ -49,6 +50,10 @@ class Held(Likelihood):
         """The whole φ."""
         return times(self._N, psi) + self._origin
 
+    def expand_step(self, step: Vector) -> Vector:
+        """A change of ψ, as a change of the whole φ."""
+        return self._N @ step
+
     def project(self, phi: Vector) -> Vector:
         """The ψ nearest to a whole φ."""
         return times(self._restriction.matrix.T, phi[self._moving])
@@ -60,9 +65,10 @@ class Held(Likelihood):
     def sums(self, phi: Vector, order: int) -> Sums:
         return self.restrict(self.whole.sums(self.expand(phi), order))
 
-    def _prior(self, phi: Vector, order: int) -> Sums:
-        assert self.whole.prior is not None
-        return self.restrict(self.whole.prior(self.expand(phi), order))
+    @cached_property
+    def log_prior(self) -> SumsFunction:
+        whole = self.whole.log_prior
+        return lambda psi, order: self.restrict(whole(self.expand(psi), order))
 
     def working_scores(self, phi: Vector, rows: slice) -> Matrix:
         scores = self.whole.working_scores(self.expand(phi), rows)
@@ -75,9 +81,27 @@ class Held(Likelihood):
     def leverages(self, phi: Vector, rows: slice, information: Matrix) -> Vector:
         return self.whole.leverages(self.expand(phi), rows, information)
 
-    def is_moved_by(self, step: Vector) -> bool:
-        return self.whole.is_moved_by(self._N @ step)
+    def is_negligible(self, step: Vector) -> bool:
+        return self.whole.is_negligible(self.expand_step(step))
 
-    def check_maximum(self, phi: Vector, next_step: Vector | None) -> bool:
-        step = None if next_step is None else self._N @ next_step
-        return self.whole.check_maximum(self.expand(phi), step) or not self.is_trusted
+    def details(self, params: Vector) -> dict[str, Any]:
+        return self.whole.details(self._with_held(params))
+
+    def attributes(self, params: Vector) -> dict[str, Any]:
+        return self.whole.attributes(self._with_held(params))
+
+    def _with_held(self, params: Vector) -> Vector:
+        whole = np.empty(len(self.whole.names))
+        whole[self.free], whole[list(self.values)] = params, list(self.values.values())
+        return whole
+
+
+def interior(
+    likelihood: Likelihood, phi: Vector, pinned: dict[int, float] | None = None
+) -> tuple[Likelihood, Vector]:
+    """The likelihood of the parameters that are not on an edge at φ, and their places."""
+    pinned = likelihood.pinned(phi) if pinned is None else pinned
+    if not pinned:
+        return likelihood, np.arange(len(phi))
+    held = Held(likelihood, pinned)
+    return held, np.array(held.free, dtype=int)

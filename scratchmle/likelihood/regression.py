@@ -1,107 +1,143 @@
 """The likelihood of a regression: a family's row terms, summed over a design."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from ..base.arrays import Features
+from ..base.columns import select_columns
 from ..base.data import Data
-from ..base.errors import NoMaximumError, listing
-from ..base.features import Features
-from ..base.types import Matrix, Sums, Vector
-from ..fitting.separation import check_separation, moves_some_row
+from ..base.limits import MAX_PARAMETERS, too_many_parameters
+from ..base.options import check_flag, check_number
+from ..base.types import Matrix, Sums, SumsFunction, Term, Unasked, Vector
+from ..kernels.agreement import after_disagreement
+from ..kernels.backend import NUMPY, Backend, choose_backend
+from ..kernels.loops import ROW_TERMS
 from ..linalg import Affine, block_diagonal
-from .backends import make_pass
-from .base import Likelihood
+from .base import Likelihood, Prior, outside
 from .chain_rule import linear_predictors, terms_at, whole_hessian
-from .design import Design
-from .family import Family, Parameter, Predictor, RowTerms, call
+from .collinearity import collinearity_error, too_few_rows_error
+from .design import Design, checked_design, design_matrix, make_pass, rough_design
+from .family import Curvatures, Family, NullFit, Parameter, RowTerms, Slopes, call
 from .prior import GaussianPrior
+from .twins import twins_agree
 
 
-def column_names(names: list[str], reserved: list[str]) -> list[str]:
-    """The columns' names, kept apart from those of the model's own parameters."""
-    return [f"{name} (column)" if name in reserved else name for name in names]
+class Options(Protocol):
+    """What a regression's likelihood needs of its model."""
+
+    fit_intercept: bool
+    backend: str
+    n_jobs: int | None
 
 
-def layout(
-    family: Family, X: Features, intercept: bool
-) -> list[tuple[list[str], list[int]]]:
-    """For each predictor: its parameters' names, and their columns of [1, X]."""
-    shared = [p.name for p in family.predictors if isinstance(p, Parameter)]
-    reserved = [*shared, "intercept"] if intercept else shared
-    labels = ["intercept", *column_names(X.names, reserved)]
-    parts = []
-    for predictor in family.predictors:
-        if isinstance(predictor, Parameter):
-            parts.append(([predictor.name], [0]))
-            continue
-        columns = (
-            range(len(labels) - 1) if predictor.columns is None else predictor.columns
-        )
-        kept = [0] * (intercept or predictor.is_optional) + [1 + j for j in columns]
-        parts.append(([predictor.prefix + labels[j] for j in kept], kept))
-    return parts
+class Part(NamedTuple):
+    """One linear predictor's share of the working coordinates."""
 
-
-class Part:
-    """One linear predictor's share of the parameters."""
-
-    def __init__(self, names: list[str], kept: list[int], design: Design) -> None:
-        self.names, self.kept = names, kept
-        # Its coefficients are `embedding`·φ on the first `width` columns of Z.
-        self.width = 1 if kept == [0] else len(design.to_user)
-        self.embedding = self.to_user = np.ones((1, 1))
-        if self.width > 1:
-            self.embedding, self.to_user = design.basis(kept)
-
-    def slopes(self) -> Matrix:
-        """The map from its φ to its slopes in the user's units."""
-        return self.to_user[1:] if self.kept[0] == 0 else self.to_user
+    kept: list[int]  # its columns of [1, X]
+    width: int  # its coefficients on the first `width` columns of Z are…
+    embedding: Matrix  # …this matrix times its φ
+    to_user: Matrix
 
 
 class RegressionLikelihood(Likelihood):
-    def __init__(self, family: Family, data: Data, design: Design) -> None:
-        self.family, self.data, self.design = family, data, design
-        self.title, self.backend = family.title, design.backend.name
-        self.n, self.n_rows, self.weights = data.n, len(data.y), data.weights
+    """Nothing reads X until it is needed, so that a large fit can skip a pass."""
 
-        self.parts = [
-            Part(*part, design) for part in layout(family, data.X, design.intercept)
-        ]
-        self.names = [name for part in self.parts for name in part.names]
-        self.to_user = Affine(block_diagonal([part.to_user for part in self.parts]))
+    prior_cure = "alpha=1.0"  # for collinear columns
+
+    @classmethod
+    def of(
+        cls, model: Options, family: Family, data: Data, prior: Prior | None = None
+    ) -> Self:
+        """The likelihood with this model's `fit_intercept`, `backend` and `n_jobs`."""
+        check_flag("fit_intercept", model.fit_intercept)
+        if isinstance(prior, GaussianPrior):
+            check_number("alpha", prior.alpha, zero=True)
+            prior = prior if prior.alpha else None
+        count = _most_parameters(family, data.X)
+        if count > MAX_PARAMETERS:
+            what = "columns" if data.classes is None else "columns or classes"
+            raise too_many_parameters(count, f"Use fewer {what}.")
+        backend = choose_backend(
+            model.backend,
+            model.n_jobs,
+            has_loops=family.kernel in ROW_TERMS,
+            has_kernel=family.kernel is not None,
+        )
+        if backend.name != "numpy" and not twins_agree(family, backend):
+            what = f"formula of {family.title[0].lower()}{family.title[1:]}"
+            backend = after_disagreement(backend, model.backend, what)
+        return cls(family, data, prior, model.fit_intercept, backend)
+
+    def __init__(
+        self,
+        family: Family,
+        data: Data,
+        prior: Prior | None = None,
+        intercept: bool = True,
+        backend: Backend = NUMPY,
+    ) -> None:
+        self.family, self.intercept = family, intercept
+        self.alpha = prior.alpha if isinstance(prior, GaussianPrior) else 0.0
+        names, self.kept = layout(family, data.X, intercept)
         shared = [p for p in family.predictors if isinstance(p, Parameter)]
-        self.bounds = {p.name: (0.0, np.inf) for p in shared}
-        self.edges = {p.name: p.edges for p in shared if p.edges}
-        self._positive = [self.names.index(p.name) for p in shared]
-        self.n_coefficients = len(self.names) - len(shared)
-        self.switches = {}
-        for predictor, part in zip(family.predictors, self.parts, strict=True):
-            if isinstance(predictor, Predictor) and predictor.is_optional:
-                first = self.names.index(part.names[0])
-                if len(part.names) == 1:
-                    self.edges[part.names[0]] = (-np.inf,)
-                else:
-                    self.switches[first] = list(
-                        range(first + 1, first + len(part.names))
-                    )
+        bounds = {p.name: (0.0, np.inf) for p in shared}
+        edges = {p.name: p.edges for p in shared if p.edges}
+        super().__init__(family.title, names, data, bounds, edges, prior, backend)
+        self.n_coefficients = len(names) - len(shared)
 
+    # ---- Z, and the sums over it
+
+    @cached_property
+    def arguments(self) -> tuple[Vector, Vector | Unasked]:
+        return row_arguments(self.family, self.data)
+
+    def rough_design(self) -> Design:
+        return rough_design(
+            self.data, self.arguments, self.intercept, self.alpha, self.backend
+        )
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def design(self) -> Design:
+        rough = self.rough_design()
+        return checked_design(rough, rough.gram(), self.data)
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        one, width = np.ones((1, 1)), len(self.design.to_user)
+        return [
+            Part(kept, 1, one, one)
+            if kept == [0]
+            else Part(kept, width, *self.design.basis(kept))
+            for kept in self.kept
+        ]
+
+    @cached_property
+    def to_user(self) -> Affine:  # type: ignore[override]
+        return Affine(block_diagonal([part.to_user for part in self.parts]))
+
+    @cached_property
+    def sums(self) -> SumsFunction:
         widths = [part.width for part in self.parts]
-        self._pass = make_pass(family, design.rows, widths, design.backend)
-        self._embedding = Affine(block_diagonal([p.embedding for p in self.parts]))
-        self._uses_every_column = sum(widths) == len(self.names)
-        if design.alpha:
-            self.prior = GaussianPrior(self._precision(design.alpha))
-        elif family.penalty:
-            self.prior, self.prior_is_information = family.penalty(self), False
+        one_pass = make_pass(self.family, self.design.rows, widths, self.backend)
+        uses_every_column = sum(widths) == len(self.names)
+        if uses_every_column and not self.bounds:
+            return one_pass
+        positive = [self.names.index(name) for name in self.bounds]
+        embedding = Affine(block_diagonal([part.embedding for part in self.parts]))
+        size = len(self.names)
 
-    def sums(self, phi: Vector, order: int) -> Sums:
-        if any(phi[j] < 0 for j in self._positive):
-            return self.outside(order)
-        if self._uses_every_column:
-            return self._pass(phi, order)
-        return self._embedding.pull_back(self._pass(self._embedding(phi), order))
+        def sums(phi: Vector, order: int) -> Sums:
+            if any(phi[j] < 0 for j in positive):
+                return outside(size, order)
+            if uses_every_column:
+                return one_pass(phi, order)
+            return embedding.pull_back(one_pass(embedding(phi), order))
+
+        return sums
 
     def working_scores(self, phi: Vector, rows: slice) -> Matrix:
         designs, _, terms = self.row_terms(phi, rows)
@@ -111,7 +147,7 @@ class RegressionLikelihood(Likelihood):
     def expected_information(self, phi: Vector) -> Matrix:
         if self.family.information is None:
             return -self.sums(phi, 2).hessian
-        if not self.data.more.get("event", np.ones(1)).all():
+        if "event" in self.data.per_row and not self.data.per_row["event"].all():
             return super().expected_information(phi)  # it depends on the censoring
         total = np.zeros((len(phi), len(phi)))
         for rows in self.row_blocks():
@@ -126,7 +162,7 @@ class RegressionLikelihood(Likelihood):
 
     def leverages(self, phi: Vector, rows: slice, information: Matrix) -> Vector:
         """hᵢ = −ℓ″ᵢ zᵢᵀA⁻¹zᵢ, which is the hat matrix's diagonal in least squares."""
-        size = len(self.parts[0].names)
+        size = len(self.kept[0])
         if size != self.n_coefficients:
             return super().leverages(phi, rows, information)
         designs, _, terms = self.row_terms(phi, rows)
@@ -135,7 +171,7 @@ class RegressionLikelihood(Likelihood):
 
     def row_terms(
         self, phi: Vector, rows: slice
-    ) -> tuple[list[Matrix], list[Any], RowTerms]:
+    ) -> tuple[list[Matrix], list[Term], RowTerms[Slopes, Curvatures]]:
         """For some rows: each predictor's design and η, and the terms there."""
         block = self.design.rows.take(rows)
         designs = self.designs(rows)
@@ -144,47 +180,165 @@ class RegressionLikelihood(Likelihood):
 
     def designs(self, rows: slice | Vector) -> list[Matrix]:
         """Each predictor's columns, for some rows."""
-        Z = self.design.rows.take(rows).design()
+        Z = design_matrix(self.design.rows.take(rows))
         return [
             Z[:, : p.width] if p.width == len(p.kept) else Z @ p.embedding
             for p in self.parts
         ]
 
-    def flat(self, levels: Any) -> Vector:
+    def flat(self, levels: float | Sequence[float] | Vector) -> Vector:
         """The φ with no slopes, at which each predictor stands at its level."""
         pairs = zip(self.parts, np.full(len(self.parts), levels), strict=True)
         return np.concatenate([level * part.embedding[0] for part, level in pairs])
 
-    def check_maximum(self, phi: Vector, next_step: Vector | None) -> bool:
-        is_moving = next_step is None or self.is_moved_by(next_step)
-        if is_moving and self.family.escapes and self.prior is None:
-            check_separation(self)
-        if runaway := [
-            self.names[j] for j in self._positive if is_moving and phi[j] > 1e8
-        ]:
-            raise NoMaximumError(
-                f"There is no maximum: {listing(runaway)} runs to infinity, since the "
-                "columns fit y exactly. Check that y is not computed from X.",
-                runaway,
-            )
-        return is_moving and self.family.may_level_off
+    def checked(self) -> Self:
+        """Itself, once X has been read: so that a fault in X is named at once."""
+        _ = self.design
+        return self
 
-    def is_moved_by(self, step: Vector) -> bool:
-        return self.family.escapes is not None and moves_some_row(self, step)
+    def slope_maps(self) -> list[Matrix]:
+        return [p.to_user[1:] if p.kept[0] == 0 else p.to_user for p in self.parts]
 
-    def on_rows(self, rows: slice) -> "RegressionLikelihood":
-        """The same likelihood, in the same coordinates, of only some of the rows."""
-        some = self.design.rows.take(rows)
-        if not (self.design.rows.X.flags.c_contiguous and some.X[0].nbytes > 512):
-            some = some._replace(
-                X=some.X.copy(order="K")
-            )  # scattered, so gather them once
-        design = replace(self.design, rows=some)
-        return RegressionLikelihood(self.family, self.data.take(rows), design)
+    def on(self, design: Design, data: Data) -> Self:
+        """The same model, on a design that is already made for this data."""
+        other = type(self)(self.family, data, self.prior, self.intercept, self.backend)
+        return other.changed(design=design, null_fit=self.null_fit)
 
-    def _precision(self, alpha: float) -> Matrix:
-        """P such that φᵀPφ = alpha·‖slopes‖², with the slopes in the user's units."""
-        roots = [np.sqrt(alpha) * part.slopes() for part in self.parts]
-        if self.family.coupling is not None:
-            return np.kron(self.family.coupling, roots[0].T @ roots[0])
-        return block_diagonal([root.T @ root for root in roots])
+    # ---- For the climb
+
+    @cached_property
+    def null_fit(self) -> NullFit:
+        if self.family.null_fit is not None:
+            return self.family.null_fit(self)
+        levels = [
+            1.0 if isinstance(p, Parameter) else 0.0 for p in self.family.predictors
+        ]
+        return NullFit(levels, None)
+
+    @property
+    def can_rehearse(self) -> bool:
+        """Whether a subsample can stand for all the rows. Some priors need them all."""
+        return self.prior is None or isinstance(self.prior, GaussianPrior)
+
+    def first_guess(self) -> Vector:
+        levels = self.null_fit.levels
+        self.check_identified()
+        return self.flat(levels)
+
+    def check_identified(self) -> None:
+        """Raise CollinearityError unless the columns allow a unique maximum."""
+        X = self.data.X
+        if not self.alpha and self.n_rows < X.values.shape[1] + self.intercept:
+            raise too_few_rows_error(X, self.intercept, self.prior_cure)
+        if self.design.dependent:
+            cure = "a larger alpha" if self.alpha else self.prior_cure
+            raise collinearity_error(X, self.design.dependent, self.intercept, cure)
+
+    def is_negligible(self, step: Vector) -> bool:
+        if self.family.escapes is None:
+            return True
+        return self.design.scale_is_known and np.abs(step).max() < 1e-6
+
+    # ---- For the Result, and the fitted model
+
+    def details(self, params: Vector) -> dict[str, Any]:
+        response = self.family.response
+        return {
+            "is_discrete": response.is_discrete if response else None,
+            "columns": self.data.X.columns,
+            "nests": dict(self.family.nests),
+            "null_loglik": self.null_fit.loglik if self.intercept else None,
+            "n_slopes": sum(len(kept) - (kept[0] == 0) for kept in self.kept),
+            "notes": _notes(self.data),
+        }
+
+    def attributes(self, params: Vector) -> dict[str, Any]:
+        X, classes = self.data.X, self.data.classes
+        learned: dict[str, Any] = {"X": X, "backend_": self.backend.name}
+        if classes is not None:
+            learned["classes_"] = classes
+        table = coefficient_table(self.kept, params, X.values.shape[1])
+        if self.family.coefficients is not None:
+            return learned | self.family.coefficients(table)
+        if classes is not None:  # a row for each predictor, as in scikit-learn
+            return learned | {"intercept_": table[:, 0], "coef_": table[:, 1:]}
+        for predictor, row in zip(self.family.predictors, table, strict=True):
+            if isinstance(predictor, Parameter):
+                learned[f"{predictor.name}_"] = float(row[0])
+            else:
+                learned[f"{predictor.prefix}intercept_"] = float(row[0])
+                learned[f"{predictor.prefix}coef_"] = row[1:]
+        return learned
+
+
+def class_shares(likelihood: RegressionLikelihood) -> NullFit:
+    """For classes: start from β = 0. With no slopes, the best is Σ nₖ log(nₖ/n)."""
+    totals = likelihood.data.class_totals()
+    return NullFit(0.0, float(totals @ np.log(totals / likelihood.n)))
+
+
+def row_arguments(family: Family, data: Data) -> tuple[Vector, Vector | Unasked]:
+    """What the family's `row_terms` takes after η."""
+    if family.arguments is None:
+        return np.ascontiguousarray(data.y, dtype=float), None
+    return family.arguments(data)
+
+
+def layout(
+    family: Family, X: Features, intercept: bool
+) -> tuple[list[str], list[list[int]]]:
+    """The parameters' names, and each predictor's columns of [1, X]."""
+    shared = [p.name for p in family.predictors if isinstance(p, Parameter)]
+    reserved = [*shared, "intercept"] if intercept else shared
+    labels = ["intercept", *column_names(X.names, reserved)]
+    names, kept = [], []
+    for predictor in family.predictors:
+        if isinstance(predictor, Parameter):
+            names.append(predictor.name)
+            kept.append([0])
+            continue
+        columns = list(range(1, len(labels)))
+        if predictor.columns is not None:
+            chosen = select_columns(X, predictor.columns, predictor.prefix.rstrip("_"))
+            columns = [1 + j for j in chosen]
+        if intercept or predictor.always_has_intercept:
+            columns = [0, *columns]
+        names += [predictor.prefix + labels[j] for j in columns]
+        kept.append(columns)
+    return names, kept
+
+
+def column_names(names: list[str], reserved: list[str]) -> list[str]:
+    """The columns' names, kept apart from those of the model's own parameters."""
+    return [f"{name} (column)" if name in reserved else name for name in names]
+
+
+def coefficient_table(kept: list[list[int]], theta: Vector, n_columns: int) -> Matrix:
+    """A row of (intercept, slopes) for each predictor, with 0 for a column it lacks."""
+    table, start = np.zeros((len(kept), 1 + n_columns)), 0
+    for row, columns in zip(table, kept, strict=True):
+        row[columns] = theta[start : start + len(columns)]
+        start += len(columns)
+    return table
+
+
+def _most_parameters(family: Family, X: Features) -> int:
+    """The size of the Hessian that a pass forms."""
+    count = 0
+    for predictor in family.predictors:
+        has_slopes = not isinstance(predictor, Parameter) and predictor.columns != ()
+        count += 1 + X.values.shape[1] if has_slopes else 1
+    return count
+
+
+def _notes(data: Data) -> tuple[str, ...]:
+    if data.classes is not None:
+        base, *others = data.classes.tolist()
+        if len(others) == 1:
+            return (f"Positive class: {others[0]!r} (against {base!r})",)
+        return (f"Base class: {base!r}",)
+    if "event" in data.per_row:
+        return (f"Censored: {data.n - data.total(data.per_row['event']):,.10g}",)
+    if "exposure" in data.per_row:
+        return ("The rate is per unit of exposure.",)
+    return ()

@@ -24,11 +24,6 @@ def trigamma(x: Vector | float) -> Vector:
     return scipy.special.zeta(2, x)  # ψ′(x) = Σ 1/(x + j)²
 
 
-def softplus(x: Vector) -> Vector:
-    """log(1 + eˣ), several times quicker than np.logaddexp(0, x)."""
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
-
-
 def stirling_series(u: Vector) -> tuple[Vector, Vector, Vector]:
     """Σ cⱼu^(2j+1) for u = 1/k, and its first two derivatives in u."""
     square = u * u

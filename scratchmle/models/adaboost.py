@@ -20,12 +20,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..base.arrays import as_column
+from ..base.arrays import Features, as_column
+from ..base.columns import check_same_columns, read_new
 from ..base.data import Data, check_same_index, read_classes, read_weights
 from ..base.errors import InputError, NoMaximumError
-from ..base.estimator import Classifier, with_options
-from ..base.features import Features, check_same_columns
+from ..base.estimator import with_options
 from ..base.options import check_choice, check_count, check_number
+from ..base.supervised import Classifier, formula_notes
 from ..base.types import Matrix, Vector
 from ..kernels.backend import Backend, choose_backend
 from ..kernels.splits import TIE, Search, whole_weights
@@ -114,7 +115,7 @@ class AdaBoostClassifier(Classifier):
                 "a column that tells them apart, such as the product of two others."
             )
 
-        self._begin_fitted_state(data.X, backend.name)
+        self.remember(data.X, backend_=backend.name)
         self.classes_, self.stumps_ = data.classes, stumps
         self.estimator_errors_ = np.array([stump.error for stump in stumps])
         self.estimator_weights_ = np.array([stump.vote for stump in stumps])
@@ -189,7 +190,7 @@ class AdaBoostClassifier(Classifier):
         """Each round's question, answers, error and vote."""
         names = Features(np.empty((0, self.n_features_in_)), self._columns).names
         table = stump_table(self.stumps_, names, self.classes_, self._rounds_asked)
-        return table.with_notes(self._formula_notes())
+        return table.with_notes(formula_notes(self))
 
     def _winners(self, votes: Matrix) -> Vector:
         if votes.shape[1] == 2:  # argmax is slow along so short an axis
@@ -197,14 +198,14 @@ class AdaBoostClassifier(Classifier):
         return self.classes_.take(votes.argmax(axis=1))
 
     def _votes(self, X: Any) -> Matrix:
-        job = _finite(self._read_new(X)), self.stumps_, len(self.classes_)
+        job = _finite(read_new(self, X)), self.stumps_, len(self.classes_)
         backend = choose_backend(self.backend, self.n_jobs, has_loops=True)
         if backend.name == "cython":
             return compiled_votes(*job, backend.threads)
         return numpy_votes(*job) if backend.name == "numpy" else python_votes(*job)
 
     def _staged_votes(self, X: Any) -> Iterator[Matrix]:
-        values = _finite(self._read_new(X))
+        values = _finite(read_new(self, X))
         return running_votes(values, self.stumps_, len(self.classes_))
 
 

@@ -1,42 +1,43 @@
-"""A regression whose response is a class."""
+"""What a regression adds if its response is a class."""
 
-from typing import Any
+from dataclasses import field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.data import Data, read_classes
 from ..base.errors import SingleClassError
-from ..base.estimator import Classifier, with_options
+from ..base.estimator import with_options
+from ..base.supervised import accuracy_score
 from ..base.types import Matrix, Vector
-from ..likelihood.regression import RegressionLikelihood
-from .shared.climbed import ClimbedRegression, Flat
+from .regression import Regression, first_predictor, read_rows
 
 
 @with_options
-class ChoiceRegression(Classifier, ClimbedRegression):
-    def likelihood(
-        self, X: Any, y: Any, sample_weight: Any = None
-    ) -> RegressionLikelihood:
-        try:
-            data = self._read_rows(X, y, sample_weight=sample_weight)
-        except SingleClassError:  # a row or two has a likelihood, if not a maximum
-            data = read_classes(X, y, sample_weight, classes=np.array([0, 1]))
-        return self._likelihood(self._family_for(data.X, data.classes), data)
+class ChoiceRegression(Regression):
+    alpha: float = 0.0
 
-    def decision_function(self, X: Any) -> Matrix:
+    role = "classifier"
+    score = accuracy_score  # type: ignore[assignment]
+
+    if TYPE_CHECKING:  # what `fit` provides
+        classes_: Vector = field(init=False)
+
+    def decision_function(self, X: ArrayLike) -> Matrix:
         """η of the positive class or, past two classes, a column for each."""
-        eta = self._eta(X)
+        eta = first_predictor(self, X)
         return eta[:, 0] if eta.shape[1] == 1 else eta
 
-    def predict(self, X: Any) -> Vector:
+    def predict(self, X: ArrayLike) -> Vector:  # type: ignore[override]
+        """The likeliest class of each row."""
         eta = self.decision_function(X)
         return self.classes_.take(eta > 0 if eta.ndim == 1 else eta.argmax(axis=1))
 
-    def _read_rows(self, X: Any, y: Any, **more: Any) -> Data:
-        return read_classes(X, y, classes=getattr(self, "classes_", None), **more)
 
-
-def class_shares(data: Data) -> Flat:
-    """Start from β = 0. With no slopes, the best is ℓ₀ = Σ nₖ log(nₖ/n)."""
-    totals = data.class_totals()
-    return Flat(0.0, float(totals @ np.log(totals / data.n)))
+def read_choices(model: Regression, X: Any, y: Any, sample_weight: Any) -> Data:
+    """Data for a likelihood. A row or two of one class has that, if not a maximum."""
+    try:
+        return read_rows(model, X, y, sample_weight, {})
+    except SingleClassError:
+        return read_classes(X, y, sample_weight, classes=np.array([0, 1]))

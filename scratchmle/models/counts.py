@@ -1,67 +1,52 @@
-"""A regression whose response is a count."""
+"""What a regression adds if its response is a count."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..base.arrays import require
-from ..base.data import Data, check_same_index, read_data
+from ..base.data import Data
 from ..base.errors import InputError, SeparationError
-from ..base.estimator import Regressor, with_options
-from ..base.support import COUNTS, Support
+from ..base.estimator import with_options
+from ..base.supervised import r2_score
 from ..base.types import Vector
-from ..inference.estimates import Estimates
-from ..likelihood.regression import RegressionLikelihood
+from ..inference.estimates import Estimates, ratios_table
+from ..inference.revisit import result_of
 from ..likelihood.special import log_factorial
-from .shared.climbed import ClimbedRegression
+from .regression import Regression, offset_of
 
 
 @with_options
-class CountRegression(Regressor, ClimbedRegression):
+class CountRegression(Regression):
     """With `exposure` (time at risk, or a population), e^η is the rate per unit of it."""
 
-    _support: ClassVar[Support] = COUNTS
-    _takes_exposure = True
-
-    def likelihood(
-        self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None
-    ) -> RegressionLikelihood:
-        data = self._read_rows(X, y, sample_weight=sample_weight, exposure=exposure)
-        return self._likelihood(self._family_for(data.X, None), data)
-
-    def predict(self, X: Any, exposure: Any = None) -> Vector:
-        """The expected count; without `exposure`, for one unit of it."""
-        return self._mean(X, exposure)
+    alpha: float = 0.0
 
     def rate_ratios(self, level: float = 0.95) -> Estimates:
         """e^β: the factor by which one more unit of a column multiplies the rate."""
-        return self._ratios("Rate ratios", level, slice(self._n_count_coefficients()))
+        result = result_of(self)
+        count = result.options["fit_intercept"] + self.n_features_in_
+        return ratios_table("Rate ratios", result, level, slice(count))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None, **more: Any) -> float:
+    def score(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        **per_row: Any,
+    ) -> float:
         """R² of the counts. A model that was fitted with `exposure` needs it here too."""
         had_exposure = self.result_.fingerprint.exposure is not None
-        if had_exposure and self._offset(X, more.get("exposure"), len(X)) is None:
+        if had_exposure and offset_of(self, X, per_row.get("exposure"), len(X)) is None:
             raise InputError(
                 "This model was fitted with exposure. Pass exposure= to score too."
             )
-        return super().score(X, y, sample_weight, **more)
+        return r2_score(self, X, y, sample_weight, **per_row)
 
-    def _n_count_coefficients(self) -> int:
-        return self._as_fitted().fit_intercept + self.n_features_in_
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.positive_only = True
-        return tags
-
-    def _read_rows(self, X: Any, y: Any, exposure: Any = None, **more: Any) -> Data:
-        data = read_data(X, y, **more)
-        require(self._support.holds(data.y), data.y, "y", self._support.words)
-        data.more["extra"] = log_factorial(data.y)
-        check_same_index(y=y, exposure=exposure)
-        if (offset := self._offset(X, exposure, len(data.y))) is not None:
-            data.more["offset"] = offset
-        return data.counted()
+def with_log_factorial(data: Data) -> tuple[Vector, Vector]:
+    """y, and log y!, which no parameter changes and so is worked out once."""
+    return data.y, log_factorial(data.y)
 
 
 def log_mean_rate(data: Data) -> float:
@@ -72,7 +57,7 @@ def log_mean_rate(data: Data) -> float:
             "There is no maximum: every count is 0, so the likelihood keeps rising as the "
             "rate falls to 0. Check y."
         )
-    offset = data.more.get("offset")
+    offset = data.offset
     return float(
         np.log(total / (data.n if offset is None else data.total(np.exp(offset))))
     )

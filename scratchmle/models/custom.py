@@ -8,24 +8,29 @@
 Derivatives that you do not give come from likelihood/numerical.py.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..base.arrays import read_params
 from ..base.errors import FitError, InputError
-from ..base.estimator import with_options
-from ..base.types import Vector
-from ..fitting.pipeline import find_maximum
+from ..base.estimator import Estimator, with_options
+from ..base.options import read_params
+from ..base.types import Params, Seed, Vector
+from ..fitting.optimum import Optimum
+from ..fitting.pipeline import climb, find_optimum
 from ..inference.derivatives import compare_derivatives
-from ..inference.fingerprint import fingerprint
-from ..inference.model import LikelihoodModel
-from ..inference.report import report
-from ..kernels.backend import choose_backend
+from ..inference.make_result import make_result
+from ..inference.result import Result
+from ..inference.sandwich import KINDS
+from ..kernels.backend import check_backend
+from ..likelihood.base import Likelihood
 from ..likelihood.custom import CustomLikelihood, Parameters, read_array, with_data
-from ..optimize.solvers import choose_solver
+from ..optimize.objective import Steps
+from ..optimize.solvers import TOL, Solver
+from ..report.tables import Table
 
 WRONG_SIGN = "It grew without limit: is row_loglik −ℓ, by mistake?"
 LOST_DIGITS = (
@@ -35,50 +40,48 @@ LOST_DIGITS = (
 
 
 @with_options
-class FunctionFirst:
-    """A base of its own, so that the function is the first argument and `start` the second."""
-
-    row_loglik: Any = field(default=None, kw_only=False)
-
-
-@with_options
-class CustomModel(LikelihoodModel, FunctionFirst):
+class CustomModel(Estimator):
     """`score`, `hessian` and `simulate` are optional, and take parameters by name too."""
 
-    start: Any = field(default=None, kw_only=False)
-    bounds: Any = None
-    score: Callable | None = None
-    hessian: Callable | None = None
-    simulate: Callable | None = None
+    row_loglik: Callable[..., ArrayLike] | None = field(default=None, kw_only=False)
+    start: Mapping[str, ArrayLike] | None = field(default=None, kw_only=False)
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None
+    score: Callable[..., ArrayLike] | None = None
+    hessian: Callable[..., ArrayLike] | None = None
+    simulate: Callable[..., ArrayLike] | None = None
     name: str = "Custom likelihood"
+    cov: str = "hessian"
+    solver: str | Steps = "newton"
+    learning_rate: float | None = None
+    line_search: bool = True
+    tol: float = TOL
+    max_iter: int | None = None
+    n_steps: int | None = None
+    verbose: bool = False
+    backend: str = "auto"
+
+    covariance_kinds = KINDS
+
+    if TYPE_CHECKING:  # what `fit` provides
+        result_: Result = field(init=False)
 
     @np.errstate(all="ignore")  # the optimiser may try values at which ℓ is NaN
     def fit(
-        self, *data: Any, sample_weight: Any = None, groups: Any = None, **named: Any
+        self,
+        *data: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        **named: ArrayLike,
     ) -> Self:
         likelihood = CustomLikelihood(self, data, named, sample_weight, groups)
-        self._check(likelihood)
-        solver = choose_solver(self)
-        try:
-            climb = find_maximum(likelihood, likelihood.parameters.start, solver)
-        except FitError as error:
-            grew = error.trace.loglik[-1] > 1e3 * likelihood.n
-            error.args = (f"{error} {WRONG_SIGN if grew else LOST_DIGITS}",)
-            raise
-        rows = likelihood.data
-        result = report(
-            likelihood,
-            climb,
-            self.cov,
-            rows.groups,
-            fingerprint=fingerprint(rows),
-            is_discrete=None,
-        )
-        self._forget_fit()
-        self._keep_result(result)
-        self.backend_ = "numpy"
-        self.params_ = likelihood.parameters.by_name(result.params)
-        return self
+        check_backend(self.backend)
+        _check_start(self, likelihood)
+        optimum = find_optimum(likelihood, self, search=_climb_with_hints)
+        return self.store(likelihood, make_result(optimum, self))
+
+    def summary(self, level: float = 0.95) -> Table:
+        """The estimates with their errors, tests and intervals, as a table."""
+        return self.result_.summary(level)
 
     def likelihood(
         self, *data: Any, sample_weight: Any = None, **named: Any
@@ -86,7 +89,7 @@ class CustomModel(LikelihoodModel, FunctionFirst):
         return CustomLikelihood(self, data, named, sample_weight, None)
 
     def sample(
-        self, *given: Any, seed: Any = None, params: Any = None, **named: Any
+        self, *given: Any, seed: Seed = None, params: Params | None = None, **named: Any
     ) -> Vector:
         """Call `simulate`, with a generator and then n, or the data before the response."""
         if self.simulate is None:
@@ -95,9 +98,7 @@ class CustomModel(LikelihoodModel, FunctionFirst):
                 "simulate=lambda rng, n, rate: rng.exponential(1 / rate, n)."
             )
         parameters = Parameters(self.start, self.bounds)
-        theta = read_params(
-            self._flat(self._params_or_fit(params)), list(parameters.ranges), "params"
-        )
+        theta = read_params(self._flat(params), list(parameters.ranges), "params")
         given = tuple(
             values if np.ndim(values) == 0 else read_array(values, "X")
             for values in given
@@ -107,27 +108,39 @@ class CustomModel(LikelihoodModel, FunctionFirst):
             with_data(self.simulate, "simulate", parameters, data, named)(theta)
         )
 
-    def as_truth(self, params: Any) -> tuple[Self, Any]:
-        return self, self._flat(self._params_or_fit(params))
+    def as_truth(self, params: Params | None) -> tuple[Self, Params]:
+        """The model to refit in a simulation, and the parameters to draw from."""
+        return self.as_fitted(), self._flat(params)
 
-    def _flat(self, params: Any) -> Any:
-        """Parameters that are given like `start`, as one vector."""
-        if isinstance(params, dict) and params.keys() == self.start.keys():
-            return Parameters(
-                {name: params[name] for name in self.start}, self.bounds
-            ).start
+    def _flat(self, params: Any) -> Params:
+        """Parameters that are given like `start`, as one vector; by default, the fit's."""
+        if params is None and not self.__sklearn_is_fitted__():
+            raise InputError("Give params, or fit the model first.")
+        if params is None:
+            return self.result_.params
+        names = list(self.start or ())
+        if isinstance(params, dict) and set(params) == set(names):
+            return Parameters({name: params[name] for name in names}, self.bounds).start
         return params
 
-    def _check(self, likelihood: CustomLikelihood) -> None:
-        choose_backend(self.backend, self.n_jobs)
-        self._check_cov(likelihood.data.groups)
-        likelihood.check_start()
-        start = likelihood.parameters.start
-        inside = all(
-            r.lower < v < r.upper for r, v in zip(likelihood.ranges, start, strict=True)
-        )
-        # A wrong Hessian would still climb, and then give wrong standard errors.
-        if (self.score or self.hessian) and inside:
-            check = compare_derivatives(likelihood, start)
-            if not check.ok:
-                raise InputError(f"{check} Correct it, or leave it out.")
+
+def _check_start(model: CustomModel, likelihood: CustomLikelihood) -> None:
+    likelihood.check_start()
+    start = likelihood.parameters.start
+    inside = all(
+        r.lower < v < r.upper for r, v in zip(likelihood.ranges, start, strict=True)
+    )
+    # A wrong Hessian would still climb, and then give wrong standard errors.
+    if (model.score or model.hessian) and inside:
+        check = compare_derivatives(likelihood, start)
+        if not check.ok:
+            raise InputError(f"{check} Correct it, or leave it out.")
+
+
+def _climb_with_hints(likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
+    try:
+        return climb(likelihood, start, solver)
+    except FitError as error:
+        grew = error.trace.loglik[-1] > 1e3 * likelihood.n
+        error.args = (f"{error} {WRONG_SIGN if grew else LOST_DIGITS}",)
+        raise

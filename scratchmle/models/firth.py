@@ -10,8 +10,17 @@ import numpy as np
 
 from ..base.types import Sums, SumsFunction, Vector
 from ..likelihood import chain_rule
+from ..likelihood.base import outside
 from ..likelihood.regression import RegressionLikelihood
 from ..linalg import is_well_conditioned
+
+
+class Jeffreys:
+    words = "Jeffreys (Firth's penalty)"
+    is_information = False  # Firth's errors use the likelihood's own curvature
+
+    def log_density(self, likelihood: RegressionLikelihood) -> SumsFunction:
+        return jeffreys_prior(likelihood)
 
 
 def jeffreys_prior(likelihood: RegressionLikelihood) -> SumsFunction:
@@ -21,7 +30,7 @@ def jeffreys_prior(likelihood: RegressionLikelihood) -> SumsFunction:
     def log_prior(phi: Vector, order: int) -> Sums:
         information = -likelihood.sums(phi, 2).hessian
         if not is_well_conditioned(information, 0):
-            return likelihood.outside(2)
+            return outside(len(phi), 2)
         value = np.linalg.slogdet(information).logabsdet / 2 - log_jacobian
         score, hessian = np.zeros(len(phi)), np.zeros_like(information)
         inverse = np.linalg.inv(information)

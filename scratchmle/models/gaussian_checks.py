@@ -10,8 +10,7 @@ from ..base.data import Data
 from ..base.errors import CollinearityError, InputError, listing
 from ..base.limits import check_table_size
 from ..base.types import Matrix, Vector
-from ..likelihood.collinearity import EPSILON
-from ..linalg import balanced_eigh, is_well_conditioned
+from ..linalg import EPSILON, balanced_eigh, is_well_conditioned
 
 KINDS = ("full", "pooled", "diagonal", "spherical")
 MARGIN = 1e-12  # a smaller eigenvalue of the correlations is mostly rounding

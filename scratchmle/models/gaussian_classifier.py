@@ -19,6 +19,7 @@ import numpy as np
 from ..base.data import Data
 from ..base.estimator import with_options
 from ..base.options import check_choice
+from ..base.supervised import formula_notes
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import class_place, log_posteriors, read_loss, read_priors
 from ..kernels.backend import choose_backend
@@ -179,7 +180,7 @@ class GaussianClassifier(PixelClassifier):
         with np.errstate(divide="ignore"):  # a prior may be 0
             gaussians = prepare(means * unit, crumbs * unit, W, np.log(priors))
 
-        self._begin_fitted_state(data.X, backend.name)
+        self.remember(data.X, backend_=backend.name)
         self.classes_, self.class_count_, self.priors_ = data.classes, counts, priors
         self.means_, self.unclassified_ = (means + crumbs) * unit, unclassified
         self._gaussians, self._loss, self._kind = gaussians, loss, self.covariance
@@ -212,7 +213,7 @@ class GaussianClassifier(PixelClassifier):
         """Each class's size and prior, and its mean and deviation in each column."""
         deviations = np.sqrt(checks.diagonals(self._covariances_of_each())) * self._unit
         return gaussian_table(self, self._kind, deviations).with_notes(
-            self._formula_notes()
+            formula_notes(self)
         )
 
     def _covariances_of_each(self) -> Matrix:

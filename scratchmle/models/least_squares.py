@@ -1,197 +1,297 @@
-"""What linear and ridge regression share: reading data, and reporting on a line."""
+"""What only least squares needs: an accurate RSS, and σ beside the coefficients.
+
+Whatever σ is, the best coefficients maximise −½ RSS, less any penalty. So that is the
+likelihood that a fit works on, and σ joins it in the Result.
+"""
 
 import math
-from collections.abc import Sized
-from functools import partial
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Sized
+from functools import cached_property, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..base.arrays import read_params
-from ..base.data import Data, read_data
 from ..base.errors import BoundaryWarning, InputError, warn
-from ..base.estimator import Regressor, with_options
-from ..base.types import Vector
-from ..fitting.pipeline import find_maximum
-from ..inference.covariance import Covariance, inverse_root
-from ..inference.fingerprint import fingerprint
+from ..base.estimator import Estimator
+from ..base.options import read_params
+from ..base.types import Matrix, Params, Sums, Term, Vector
+from ..fitting.optimum import Optimum
+from ..fitting.pipeline import climb
+from ..inference.covariance import Covariance
 from ..inference.intervals import sigma_interval
+from ..inference.make_result import make_result
 from ..inference.result import Result
 from ..inference.sandwich import KINDS, covariance_root
-from ..likelihood.least_squares import Line, SumOfSquares, normal_loglik
-from ..likelihood.regression import RegressionLikelihood
-from ..linalg import block_diagonal
-from ..optimize.solvers import Solver, check_solver_options
-from ..optimize.trace import Trace
-from .shared.regression import Regression, gaussian_prior_in_words
+from ..likelihood.base import Likelihood
+from ..likelihood.design import Design, checked_design, make_pass, typical
+from ..likelihood.family import Family
+from ..likelihood.regression import RegressionLikelihood, column_names
+from ..likelihood.squares import SQUARES
+from ..linalg import EPSILON, block_diagonal
+from ..optimize.driver import Problem
+from ..optimize.solvers import Solver
+from .normal import NORMAL
+
+COVARIANCE_KINDS = ("ols", *KINDS)
+FROM_GRAM = ("ols", "hessian", "expected")  # those that need no row's score
+Products: TypeAlias = Callable[[Matrix, Vector, Term], tuple[Matrix, Vector]]
 
 
-@with_options
-class LeastSquares(Regressor, Regression):
-    solver: Any = "closed_form"
+def squares_family(title: str, products: Products) -> Family:
+    """−½ RSS, whose score Xᵀ(y − Xβ) and Hessian −XᵀX come from a model's `products`."""
 
-    _covariances = ("ols", *KINDS)
-    _own_solvers = ("closed_form",)
-    _prior_cure: ClassVar[str] = "RidgeRegression(alpha=1.0)"
-    _has_loops = True
+    def sums(
+        beta: Vector, X: Matrix, y: Vector, w: Term, offset: Term, order: int
+    ) -> Sums:
+        residual = y - offset - X @ beta
+        value = -0.5 * float(np.sum(w * residual**2))
+        if order < 2:
+            return Sums(value, X.T @ (w * residual) if order else None)
+        gram, moment = products(X, residual, w)
+        return Sums(value, moment, -gram)
 
-    def predict(self, X: Any) -> Vector:
-        return self._eta(X)
+    return SQUARES._replace(title=title, sums=sums)
 
-    def likelihood(
-        self, X: Any, y: Any, sample_weight: Any = None
-    ) -> RegressionLikelihood:
-        """ℓ(intercept, slopes, sigma) for this data."""
-        data = self._read_rows(X, y, sample_weight=sample_weight)
-        likelihood = RegressionLikelihood(
-            self._family, data, self._as_fitted()._design(data, 0)
-        )
-        likelihood.scores_need_expectation = True
-        return likelihood
 
-    def _read_rows(self, X: Any, y: Any, **more: Any) -> Data:
-        return read_data(X, y, **more).counted()
+class SumOfSquares(RegressionLikelihood):
+    """−½ RSS. `gram`, `moment` and `penalty` are for Z, and y measured from `level`."""
 
-    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Data:
-        check_solver_options(self)
-        if self.solver == "closed_form" and not (self.start is self.n_steps is None):
-            raise InputError(
-                "The closed form takes no steps, so it has no start or n_steps. "
-                "Add solver='gradient' or solver='newton'."
+    can_rehearse = False
+
+    @property
+    def prior_cure(self) -> str:  # type: ignore[override]
+        is_ridge = self.title != NORMAL.title
+        return "alpha=1.0" if is_ridge else "RidgeRegression(alpha=1.0)"
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _one_pass(self) -> tuple[Design, Vector, Sums]:
+        """The design, a flat line at about the height of y, and the sums there."""
+        rough = self.rough_design()
+        level = np.zeros(len(rough.to_user))
+        if self.intercept:
+            level[0] = typical(rough.rows.y)
+
+        def at_level(design: Design) -> Sums:
+            return make_pass(self.family, design.rows, [len(level)], self.backend)(
+                level, 2
             )
-        data = self._read_rows(X, y, sample_weight=sample_weight, groups=groups)
-        self._check_cov(data.groups)
-        return data
 
-    def _squares(self, data: Data, alpha: float = 0) -> SumOfSquares:
-        return SumOfSquares(data, self._identified_design(data, alpha))
+        sums = at_level(rough)
+        design = checked_design(rough, -sums.hessian, self.data)
+        return design, level, sums if design.rows is rough.rows else at_level(design)
 
-    def _climb(self, squares: SumOfSquares, solver: Solver) -> Line:
-        """Climb −½ RSS. σ plays no part, so a start may leave it out."""
-        start = self.start
-        if start is None:
-            phi = squares.flat(0.0)
-        else:
-            if isinstance(start, Sized) and len(start) == len(squares.traced_names):
-                start = read_params(start, squares.traced_names, "start")[:-1]
-            phi = squares.working(start, "start")
-        climb = find_maximum(squares, phi, solver)
-        if climb.failure:
-            line = Line(climb.phi, -2 * squares.sums(climb.phi, 0).value)
-        else:
-            line = squares.solved(climb.phi - squares.level)
-        return line._replace(trace=climb.trace, failure=climb.failure)
+    @property
+    def design(self) -> Design:
+        return self._one_pass[0]
 
-    def _keep_line(
-        self, squares: SumOfSquares, line: Line, sigma: float, df: float | None = None
-    ) -> Self:
-        """`df` is the effective number of coefficients, if they are shrunken."""
-        data, alpha = squares.data, squares.design.alpha
-        df = df if alpha and df else len(squares.names)
-        params = np.append(squares.to_user(line.phi), sigma)
-        result = self._result(data, squares.traced_names, params, line, df, alpha)
-        if not line.failure:
-            result.covariance = self._covariance(squares, line, sigma, data.n - df)
-            if not alpha:
-                self._add_least_squares_facts(result, squares, line)
-        return self._keep_params(data, result, squares.backend)
+    def centred_products(self) -> tuple[Matrix, Vector, Matrix]:
+        """(gram, moment, penalty). Raises if the normal equations have no unique root."""
+        self.check_identified()
+        check_spread(self.data.y, self.rss_at_level / self.n, self._one_pass[1][0])
+        return self.gram, self.moment, self.penalty
 
-    def _result(
-        self,
-        data: Data,
-        names: list[str],
-        params: Vector,
-        line: Line,
-        df: float,
-        alpha: float,
-    ) -> Result:
-        """The Result, as yet without a covariance."""
-        loglik = normal_loglik(line.rss, params[-1], data.n)
-        trace = line.trace or Trace(names, bool(self.verbose))
-        if not trace:
-            trace.record(params, loglik, 0.0, "closed form")
-        return Result(
-            title=self._family.title,
-            names=names,
-            params=params,
-            loglik=loglik,
-            n=data.n,
-            k=df + 1,
-            trace=trace,
-            covariance=Covariance.unknown(len(names)),
-            cov_type=self.cov,
-            fingerprint=fingerprint(data),
-            is_discrete=False,
-            columns=data.X.columns,
-            failure=line.failure,
-            boundary=["sigma"] * bool(params[-1] == 0),
-            bounds={"sigma": (0.0, np.inf)},
-            prior=gaussian_prior_in_words(alpha),
-            n_slopes=data.X.values.shape[1],
-            facts={"rss": line.rss, "df_resid": data.n - df},
-        )
+    @cached_property
+    def gram(self) -> Matrix:
+        return -self._one_pass[2].hessian[self.design.used, self.design.used]
 
-    def _keep_params(self, data: Data, result: Result, backend: str) -> Self:
-        if result.boundary:
-            warn(
-                "The line fits every row exactly, so sigma is 0 and the likelihood is "
-                "unbounded. Check that y is not computed from the columns of X.",
-                BoundaryWarning,
+    @cached_property
+    def moment(self) -> Vector:
+        return self._one_pass[2].score[self.design.used]
+
+    @cached_property
+    def penalty(self) -> Matrix:
+        if self.prior is None:
+            return np.zeros_like(self.gram)
+        return -self.log_prior(self.moment, 2).hessian
+
+    @property
+    def level(self) -> Vector:
+        return self._one_pass[1][self.design.used]
+
+    @property
+    def rss_at_level(self) -> float:
+        return -2 * self._one_pass[2].value
+
+    def solved(self, change: Vector) -> Optimum:
+        """The line that lies `change` from the level, which solves the normal equations.
+
+        RSS = yᵀy − 2βᵀZᵀy + βᵀZᵀZβ needs no second pass. But if those terms nearly
+        cancel, we do look at the residuals, and correct β by fitting a line to them.
+        """
+        phi = self.level + change
+        rss = self.rss_at_level - change @ (2 * self.moment - self.gram @ change)
+        if change**2 @ self.gram.diagonal() > 1e3 * min(rss, self.rss_at_level):
+            score = self.log_posterior(phi, 1).score
+            phi = phi + np.linalg.solve(self.gram + self.penalty, score)
+            rss = -2 * self.sums(phi, 0).value
+        # How large a residual could be from rounding X and y alone.
+        sizes = np.sqrt(self.gram.diagonal() / self.n)
+        offsets = np.abs(np.append(0, self.design.to_user[0, 1:]))[self.design.used]
+        rounding = EPSILON * float(np.abs(phi) @ (sizes + offsets))
+        return line_at(self, phi, 0.0 if rss <= self.n * rounding**2 else float(rss))
+
+    @property
+    def names_with_sigma(self) -> list[str]:
+        return [*column_names(self.names, ["sigma"]), "sigma"]
+
+    def problem(self) -> Problem:
+        def describe(phi: Vector, value: float) -> tuple[Vector, float]:
+            """The trace shows the whole model, with the best σ for each line."""
+            total = max(-2 * value, 0)  # RSS, plus any penalty
+            sigma = math.sqrt(total / self.n)
+            return np.append(self.to_user(phi), sigma), normal_loglik(
+                total, sigma, self.n
             )
-        slopes = result.params[-1 - result.n_slopes : -1].copy()
-        intercept = float(result.params[0]) if self.fit_intercept else 0.0
-        return self._keep(data, result, backend, intercept, slopes)
 
-    def _covariance(
-        self, squares: SumOfSquares, line: Line, sigma: float, df_resid: float
-    ) -> Covariance:
-        """σ²(XᵀX + αI)⁻¹ for the coefficients, and σ²/2n for σ."""
-        if sigma > 0 and self.cov not in ("ols", "hessian", "expected"):
-            return self._robust_covariance(squares, line, sigma)
-        spread = sigma
-        if df_resid <= 0:
-            spread = math.nan
-        elif self.cov == "ols":
-            spread = math.sqrt(line.rss / df_resid)  # s² = RSS/(n − p) is unbiased
-        root = squares.to_user.matrix @ inverse_root(squares.gram + squares.penalty)
-        sigma_se = sigma / math.sqrt(2 * squares.n)
-        whole = block_diagonal([spread * root, np.array([[sigma_se]])])
-        if sigma == 0:
-            whole[-1] = np.nan
-        return Covariance(whole)
-
-    def _robust_covariance(
-        self, squares: SumOfSquares, line: Line, sigma: float
-    ) -> Covariance:
-        """Those kinds that need each row's score."""
-        data = squares.data
-        likelihood = RegressionLikelihood(self._family, data, squares.design)
-        prior = block_diagonal([squares.penalty, np.zeros((1, 1))]) / sigma**2
-        information = (
-            block_diagonal([squares.gram, np.array([[2 * data.n]])]) / sigma**2
+        unit = self.rss_at_level / self.n or 1.0
+        return (
+            super()
+            .problem()
+            ._replace(names=self.names_with_sigma, unit=unit, describe=describe)
         )
-        phi = np.append(line.phi, sigma)
-        root = covariance_root(
-            likelihood, phi, self.cov, information + prior, prior, data.groups
-        )
-        return Covariance(likelihood.to_user.matrix @ root)
 
-    @np.errstate(all="ignore")  # an exact fit has F = ∞, and a constant y has no R²
-    def _add_least_squares_facts(
-        self, result: Result, squares: SumOfSquares, line: Line
-    ) -> None:
-        n, rss, tss = squares.n, np.float64(line.rss), max(squares.tss, line.rss)
-        df = result.facts["df_resid"]
-        variance = rss / df if df > 0 else np.float64("nan")
-        result.facts |= {
-            "r_squared": 1 - rss / tss,
-            "adjusted_r_squared": 1
-            - variance / (tss / np.float64(n - self.fit_intercept)),
-            "residual_sd": np.sqrt(variance),
-        }
-        result.null_loglik = normal_loglik(tss, math.sqrt(tss / n), n)
-        if self.cov == "ols":
-            result.df_resid = df
-            result.facts["f_statistic"] = (tss - rss) / result.n_slopes / variance
-            if rss > 0:
-                result.exact_intervals["sigma"] = partial(sigma_interval, rss, df)
+    def read_start(self, start: Params) -> Vector:
+        """σ plays no part in the climb, so a start may leave it out."""
+        if isinstance(start, Sized) and len(start) == len(self.names) + 1:
+            start = read_params(start, self.names_with_sigma, "start")[:-1]
+        return super().read_start(start)
+
+
+def line_at(squares: Likelihood, phi: Vector, rss: float) -> Optimum:
+    return Optimum(squares, phi, Sums(-rss / 2))
+
+
+def rss_of(line: Optimum) -> float:
+    """Exactly 0 if the residuals are no more than rounding."""
+    return abs(2 * line.sums.value)
+
+
+def climb_to_line(squares: Likelihood, start: Vector, solver: Solver) -> Optimum:
+    assert isinstance(squares, SumOfSquares)
+    end = climb(squares, start, solver)
+    if end.failure:
+        return end._replace(sums=squares.sums(end.phi, 0))
+    return squares.solved(end.phi - squares.level)._replace(trace=end.trace)
+
+
+def line_result(
+    line: Optimum, model: Estimator, sigma: float, df: float, root: Matrix
+) -> Result:
+    """`df` counts the coefficients, and σ²RRᵀ is their covariance, where R is `root`."""
+    squares, cov = line.likelihood, vars(model)["cov"]
+    assert isinstance(squares, SumOfSquares)
+    params = np.append(squares.to_user(line.phi), sigma)
+    if line.failure:
+        unknown = Covariance(np.full((len(params), 1), np.nan))
+        return result_with_sigma(line, model, params, df, unknown)
+
+    if cov in FROM_GRAM or not sigma > 0:
+        whole = _plain_root(squares, cov, rss_of(line), sigma, df, root)
+    else:
+        whole = _robust_root(squares, cov, np.append(line.phi, sigma))
+    known = {} if squares.prior else _analysis_of_variance(squares, cov, rss_of(line))
+    return result_with_sigma(line, model, params, df, Covariance(whole), **known)
+
+
+def result_with_sigma(
+    line: Optimum,
+    model: Estimator,
+    params: Vector,
+    df: float,
+    covariance: Covariance,
+    **known: Any,
+) -> Result:
+    squares, rss, sigma = line.likelihood, rss_of(line), params[-1]
+    assert isinstance(squares, SumOfSquares)
+    if sigma == 0:
+        known["boundary"] = ["sigma"]
+        warn(
+            "The line fits every row exactly, so sigma is 0 and the likelihood is "
+            "unbounded. Check that y is not computed from the columns of X.",
+            BoundaryWarning,
+        )
+    loglik = normal_loglik(rss, sigma, squares.n)
+    known["facts"] = {"rss": rss, "df_resid": squares.n - df, **known.get("facts", {})}
+    return make_result(
+        line._replace(sums=Sums(loglik)),
+        model,
+        names=squares.names_with_sigma,
+        params=params,
+        loglik=loglik,
+        k=df + 1,
+        covariance=covariance,
+        bounds={"sigma": (0.0, np.inf)},
+        is_discrete=False,
+        **known,
+    )
+
+
+def _plain_root(
+    squares: SumOfSquares, cov: str, rss: float, sigma: float, df: float, root: Matrix
+) -> Matrix:
+    """σ²(XᵀX + αI)⁻¹ for the coefficients, and σ²/2n for σ."""
+    spread, df_resid = sigma, squares.n - df
+    if df_resid <= 0:
+        spread = math.nan
+    elif cov == "ols":
+        spread = math.sqrt(rss / df_resid)  # s² = RSS/(n − p) is unbiased
+    of_sigma = np.array([[sigma / math.sqrt(2 * squares.n)]])
+    whole = block_diagonal([spread * (squares.to_user.matrix @ root), of_sigma])
+    if sigma == 0:
+        whole[-1] = np.nan
+    return whole
+
+
+def _robust_root(squares: SumOfSquares, cov: str, phi: Vector) -> Matrix:
+    data, variance = squares.data, phi[-1] ** 2
+    normal = RegressionLikelihood(
+        NORMAL._replace(title=squares.title), data, None, squares.intercept
+    )
+    normal = normal.changed(design=squares.design)
+    prior = block_diagonal([squares.penalty, np.zeros((1, 1))]) / variance
+    information = block_diagonal([squares.gram, np.array([[2 * data.n]])]) / variance
+    root = covariance_root(normal, phi, cov, information + prior, prior, data.groups)
+    return normal.to_user.matrix @ root
+
+
+@np.errstate(all="ignore")  # an exact fit has F = ∞, and a constant y has no R²
+def _analysis_of_variance(
+    squares: SumOfSquares, cov: str, rss: float
+) -> dict[str, Any]:
+    n, size, intercept = squares.n, len(squares.names), squares.intercept
+    tss = squares.rss_at_level  # about the mean, if there is an intercept
+    if intercept:
+        tss -= squares.moment[0] ** 2 / n
+    tss, df = np.float64(max(tss, rss)), n - size
+    variance = np.float64(rss / df if df > 0 else np.nan)
+    facts = {
+        "r_squared": 1 - rss / tss,
+        "adjusted_r_squared": 1 - variance / (tss / (n - intercept)),
+        "residual_sd": np.sqrt(variance),
+    }
+    known: dict[str, Any] = {
+        "facts": facts,
+        "null_loglik": normal_loglik(tss, math.sqrt(tss / n), n),
+    }
+    if cov == "ols":
+        facts["f_statistic"] = (tss - rss) / (size - intercept) / variance
+        known["df_resid"] = df
+        if rss > 0:
+            known["exact_intervals"] = {"sigma": partial(sigma_interval, rss, df)}
+    return known
+
+
+def normal_loglik(rss: float, sigma: float, n: float) -> float:
+    """ℓ = −n log σ − RSS/(2σ²) − (n/2) log 2π, which is infinite for an exact fit."""
+    if sigma == 0:
+        return math.inf
+    return -n * math.log(sigma * math.sqrt(2 * math.pi)) - rss / (2 * sigma * sigma)
+
+
+def check_spread(y: Vector, variance: float, level: float) -> None:
+    if not 1e-200 < variance < 1e200 and (y != level).any():
+        raise InputError(
+            "The spread of y must lie between 1e-100 and 1e100, since its square is "
+            "needed. Change its unit."
+        )

@@ -7,39 +7,47 @@
 Whatever σ is, the best β has the least RSS: maximum likelihood is least squares. Then
 ∂ℓ/∂σ = 0 gives σ² = RSS/n.
 
-A fit needs only XᵀX and Xᵀy, from likelihood/squares.py. `row_terms` here is the whole
-likelihood, σ included, which tests and robust errors use.
+>>> X = np.array([[1.0, 1], [1, 2], [1, 3], [1, 4]])  # a column of ones, and x
+>>> y = np.array([2.0, 3, 5, 6])
+>>> gram, moment = products(X, y)
+>>> beta = normal_equations(gram, moment)
+>>> rss = np.sum((y - X @ beta) ** 2)
+>>> covariance = rss / (4 - 2) * np.linalg.inv(gram)  # s²(XᵀX)⁻¹, s² = RSS/(n − p)
+>>> beta.round(3), np.sqrt(covariance.diagonal()).round(3)
+(array([0.5, 1.4]), array([0.387, 0.141]))
+
+`fit` does the same with the columns and y centred and scaled, which saves digits, and
+turns the answer back. normal.py has the whole ℓ, with its derivatives in σ too.
 """
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..base.data import read_data
 from ..base.estimator import with_options
-from ..base.types import Matrix, Vector
-from ..likelihood.family import Family, Mean, Parameter, Predictor, Response, RowTerms
-from ..optimize.solvers import choose_solver
-from .least_squares import LeastSquares
+from ..base.types import Matrix, Term, Vector
+from ..fitting.pipeline import find_optimum
+from ..likelihood.regression import RegressionLikelihood
+from ..linalg import inverse_root
+from ..optimize.objective import Steps
+from .least_squares import (
+    COVARIANCE_KINDS,
+    SumOfSquares,
+    climb_to_line,
+    line_result,
+    rss_of,
+    squares_family,
+)
+from .normal import NORMAL, NormalLikelihood
+from .regression import Regression, first_predictor
 
 
-def row_terms(eta: list[Any], y: Vector) -> RowTerms:
-    """Each row's ℓ, and its derivatives in the mean μ and in σ."""
-    mean, sigma = eta
-    z = (y - mean) / sigma
-    return RowTerms(
-        loglik=-0.5 * z**2 - np.log(sigma * np.sqrt(2 * np.pi)),
-        slope=[z / sigma, (z**2 - 1) / sigma],  # ∂ℓ/∂μ, ∂ℓ/∂σ
-        curvature=[
-            [-1 / sigma**2],  # ∂²ℓ/∂μ²
-            [-2 * z / sigma**2, (1 - 3 * z**2) / sigma**2],  # ∂²ℓ/∂σ∂μ, ∂²ℓ/∂σ²
-        ],
-    )
-
-
-def information(eta: list[Any]) -> list[list[Any]]:
-    """−E[ℓ″], from E[z] = 0 and E[z²] = 1."""
-    sigma = eta[1]
-    return [[1 / sigma**2], [0.0, 2 / sigma**2]]
+def products(X: Matrix, y: Vector, w: Term = 1.0) -> tuple[Matrix, Vector]:
+    """All that the fit needs of the rows, each counted w times."""
+    weighted = X.T * w
+    return weighted @ X, weighted @ y  # XᵀX, Xᵀy
 
 
 def normal_equations(gram: Matrix, moment: Vector) -> Vector:
@@ -47,38 +55,40 @@ def normal_equations(gram: Matrix, moment: Vector) -> Vector:
     return np.linalg.solve(gram, moment)
 
 
-NORMAL = Family(
-    "Linear regression",
-    row_terms,
-    kernel="normal",
-    response=Response(
-        means=lambda eta: [Mean(eta[0], [1.0, 0.0], [[0.0], [0.0, 0.0]])],
-        variance=lambda eta: eta[1] ** 2,
-        draw=lambda eta, rng: rng.normal(*eta),
-        saturated=lambda eta, y: row_terms([y, eta[1]], y).loglik,
-        is_discrete=False,
-    ),
-    predictors=(Predictor(), Parameter("sigma")),
-    information=information,
-)
-
-
 @with_options
-class LinearRegression(LeastSquares):
+class LinearRegression(Regression):
     """Least squares, as the maximum likelihood fit under normal errors."""
 
     cov: str = "ols"
+    solver: str | Steps = "closed_form"
 
-    _family = NORMAL
+    family = NORMAL
+    covariance_kinds = COVARIANCE_KINDS
+    own_solvers = ("closed_form",)
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
-        data = self._read(X, y, sample_weight, groups)
-        squares = self._squares(data)  # one pass, for XᵀX and Xᵀy
-        if self.solver == "closed_form":
-            line = squares.solved(normal_equations(squares.gram, squares.moment))
-        else:
-            line = self._climb(squares, choose_solver(self))
-        sigma = np.sqrt(line.rss / data.n)  # σ² = RSS/n
-        return self._keep_line(squares, line, sigma)
+        data = read_data(X, y, sample_weight, groups)
+        squares = SumOfSquares.of(self, squares_family(NORMAL.title, products), data)
+        gram, moment, _ = squares.centred_products()  # one pass over the rows
+        exact = squares.solved(normal_equations(gram, moment))
+        line = find_optimum(squares, self, closed_form=exact, search=climb_to_line)
+        sigma = np.sqrt(rss_of(line) / data.n)  # σ² = RSS/n
+        result = line_result(line, self, sigma, len(gram), inverse_root(gram))
+        return self.store(squares, result)
+
+    def predict(self, X: ArrayLike) -> Vector:  # type: ignore[override]
+        """b₀ + xᵀβ for each row."""
+        return first_predictor(self, X)
+
+    def likelihood(  # type: ignore[override]
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> RegressionLikelihood:
+        """ℓ(intercept, slopes, sigma) for this data. It needs no fit."""
+        data = read_data(X, y, sample_weight)
+        return NormalLikelihood.of(self.as_fitted(), NORMAL, data).checked()

@@ -5,31 +5,52 @@
     ℓ = Σ y log p + (1 − y) log(1 − p)
 
 The score Xᵀ(y − p) is not linear in β, so there is no formula for its root, and we
-climb. ℓ is concave, so any top is the top. For more classes, see multinomial.py.
+climb. ℓ is concave, so any top is the top. This is the whole algorithm:
+
+>>> X = np.array([[1.0, 1], [1, 2], [1, 3], [1, 4]])  # a column of ones, and x
+>>> y = np.array([0, 1, 0, 1])
+>>> beta = np.zeros(2)
+>>> for _ in range(8):  # Newton-Raphson; gradient ascent is beta += rate * score
+...     _, score, hessian = sums(beta, X, y)
+...     beta -= np.linalg.solve(hessian, score)
+>>> beta.round(3), np.sqrt(np.linalg.inv(-hessian).diagonal()).round(3)
+(array([-2.27 ,  0.908]), array([2.939, 1.085]))
+
+Those are the estimates and their standard errors. For more classes, see multinomial.py.
 """
 
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.data import read_classes
 from ..base.errors import InputError
 from ..base.estimator import with_options
-from ..base.features import Features
 from ..base.options import check_flag
-from ..base.types import Matrix, Vector
-from ..inference.estimates import Estimates
+from ..base.support import ZERO_OR_ONE
+from ..base.types import Matrix, Sums, Term, Vector
+from ..fitting.pipeline import find_optimum
+from ..inference.estimates import Estimates, ratios_table
+from ..inference.make_result import make_result
+from ..inference.revisit import result_of
+from ..likelihood.base import Prior
 from ..likelihood.family import Family, Mean, Response, RowTerms
-from ..likelihood.special import softplus
-from ..optimize.solvers import choose_solver
+from ..likelihood.prior import GaussianPrior
+from ..likelihood.regression import RegressionLikelihood, class_shares
 from . import multinomial
-from .choices import ChoiceRegression, class_shares
-from .firth import jeffreys_prior
+from .choices import ChoiceRegression, read_choices
+from .firth import Jeffreys
 
 
 @np.errstate(over="ignore")  # e^−η may overflow, and 1/∞ = 0 is right
 def sigmoid(eta: Vector) -> Vector:
     return 1 / (1 + np.exp(-eta))
+
+
+def softplus(x: Vector) -> Vector:
+    """log(1 + eˣ), several times quicker than np.logaddexp(0, x)."""
+    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
 def row_terms(eta: Vector, y: Vector) -> RowTerms:
@@ -44,6 +65,94 @@ def row_terms(eta: Vector, y: Vector) -> RowTerms:
     )
 
 
+def sums(
+    beta: Vector,
+    X: Matrix,
+    y: Vector,
+    w: Term = 1.0,
+    offset: Term = 0.0,
+    order: int = 2,
+) -> Sums:
+    """ℓ of all the rows, with weights w; its score; and its Hessian, up to `order`."""
+    loglik, slope, curvature = row_terms(X @ beta + offset, y)
+    return Sums(
+        float(np.sum(w * loglik)),
+        X.T @ (w * slope) if order >= 1 else None,  # Xᵀ(y − p)
+        (X.T * (w * curvature)) @ X if order >= 2 else None,  # −Xᵀ diag(p(1 − p)) X
+    )
+
+
+@with_options
+class LogisticRegression(ChoiceRegression):
+    """By maximum likelihood; or by MAP, with `alpha` or with Firth's penalty."""
+
+    firth: bool = False
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        data = read_classes(X, y, sample_weight, groups)
+        family = family_for(data.classes)  # it holds `row_terms` and `sums`, above
+        prior = prior_for(self, data.classes)  # none, by default
+        likelihood = RegressionLikelihood.of(self, family, data, prior)
+        optimum = find_optimum(likelihood, self)  # by `newton_raphson`, by default
+        return self.store(likelihood, make_result(optimum, self))
+
+    def predict_proba(self, X: ArrayLike) -> Matrix:
+        """P(class | x), with a column for each of `classes_`."""
+        eta = self.decision_function(X)
+        if eta.ndim > 1:
+            return multinomial.softmax(eta)
+        return np.array([sigmoid(-eta), sigmoid(eta)]).T
+
+    def odds_ratios(self, level: float = 0.95) -> Estimates:
+        """e^β: the factor by which one more unit of a column multiplies the odds."""
+        return ratios_table("Odds ratios", result_of(self), level)
+
+    def likelihood(  # type: ignore[override]
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> RegressionLikelihood:
+        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        model, data = self.as_fitted(), read_choices(self, X, y, sample_weight)
+        family, prior = family_for(data.classes), prior_for(model, data.classes)
+        return RegressionLikelihood.of(model, family, data, prior).checked()
+
+    @property
+    def family(self) -> Family:  # type: ignore[override]
+        return family_for(getattr(self, "classes_", np.arange(2)))
+
+
+def family_for(classes: Vector) -> Family:
+    if len(classes) > 2:
+        return multinomial.family(classes)
+    return Family(
+        "Logistic regression",
+        row_terms,
+        kernel="logistic",
+        response=Response(means, variance, draw),
+        support=ZERO_OR_ONE,
+        sums=sums,
+        null_fit=class_shares,
+        escapes=escapes,
+        cure="alpha=1.0 or firth=True",
+    )
+
+
+def prior_for(model: LogisticRegression, classes: Vector) -> Prior:
+    check_flag("firth", model.firth)
+    if model.firth and (model.alpha or len(classes) > 2):
+        raise InputError("firth=True is for two classes, and takes the place of alpha.")
+    if model.firth:
+        return Jeffreys()
+    if len(classes) > 2:
+        return multinomial.CentredPrior(model.alpha)
+    return GaussianPrior(model.alpha)
+
+
 def escapes(y: Vector, _: Any) -> list[Matrix]:
     """A row with y = 1 never minds a larger η, nor one with y = 0 a smaller."""
     return [(2 * y - 1)[:, None]]
@@ -54,54 +163,9 @@ def means(eta: Vector) -> list[Mean]:
     return [Mean(p, p * q, p * q * (q - p))]
 
 
-LOGISTIC = Family(
-    "Logistic regression",
-    row_terms,
-    kernel="logistic",
-    response=Response(
-        means,
-        variance=lambda eta: sigmoid(eta) * sigmoid(-eta),
-        draw=lambda eta, rng: (rng.random(len(eta)) < sigmoid(eta)).astype(int),
-    ),
-    escapes=escapes,
-    cure="alpha=1.0 or firth=True",
-)
+def variance(eta: Vector) -> Vector:
+    return sigmoid(eta) * sigmoid(-eta)
 
 
-@with_options
-class LogisticRegression(ChoiceRegression):
-    """By maximum likelihood; or by MAP, with `alpha` or with Firth's penalty."""
-
-    firth: bool = False
-
-    _has_loops = True
-
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
-        data = read_classes(X, y, sample_weight, groups)
-        family = self._family_for(data.X, data.classes)  # `row_terms`, above
-        solver = choose_solver(self)  # `newton_raphson`, by default
-        return self._fit(family, data, solver, class_shares(data))
-
-    def predict_proba(self, X: Any) -> Matrix:
-        """One column for each of `classes_`."""
-        eta = self.decision_function(X)
-        if eta.ndim > 1:
-            return multinomial.softmax(eta)
-        return np.array([sigmoid(-eta), sigmoid(eta)]).T
-
-    def odds_ratios(self, level: float = 0.95) -> Estimates:
-        """e^β: the factor by which one more unit of a column multiplies the odds."""
-        return self._ratios("Odds ratios", level)
-
-    def _family_for(self, X: Features, classes: Any) -> Family:
-        check_flag("firth", self.firth)
-        is_binary = classes is None or len(classes) == 2
-        if not self.firth:
-            return LOGISTIC if is_binary else multinomial.family(classes)
-        if self.alpha or not is_binary:
-            raise InputError(
-                "firth=True is for two classes, and takes the place of alpha."
-            )
-        return LOGISTIC._replace(penalty=jeffreys_prior)
+def draw(eta: Vector, rng: np.random.Generator) -> Vector:
+    return (rng.random(len(eta)) < sigmoid(eta)).astype(int)

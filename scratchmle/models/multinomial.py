@@ -11,8 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from ..base.support import counts
 from ..base.types import Matrix, Vector
 from ..likelihood.family import Family, Mean, Predictor, Response, RowTerms
+from ..likelihood.prior import GaussianPrior, HasSlopes
+from ..likelihood.regression import class_shares
 
 
 def softmax(scores: Matrix, axis: int = -1) -> Matrix:
@@ -83,15 +86,34 @@ def draw(eta: list[Vector], rng: np.random.Generator) -> Vector:
     return np.argmax(scores + rng.gumbel(size=scores.shape), axis=0)
 
 
+class CentredPrior(GaussianPrior):
+    """On every class's slopes, measured from their mean: alpha·Σₖ‖βₖ − β̄‖².
+
+    So the choice of the base class makes no difference.
+    """
+
+    def precision(self, likelihood: HasSlopes) -> Matrix:
+        maps = likelihood.slope_maps()
+        root = np.sqrt(self.alpha) * maps[0]  # every class has the same columns
+        return np.kron(np.eye(len(maps)) - 1 / (len(maps) + 1), root.T @ root)
+
+
+def coefficients(table: Matrix) -> dict[str, Vector]:
+    """A row for every class, centred so that none is special, as in scikit-learn."""
+    table = np.insert(table, 0, 0, axis=0)
+    table -= table.mean(axis=0)
+    return {"intercept_": table[:, 0], "coef_": table[:, 1:]}
+
+
 def family(classes: Vector) -> Family:
-    count = len(classes)
     return Family(
         "Multinomial logistic regression",
         row_terms,
         kernel="multinomial",
         response=Response(means, variance, draw),
         predictors=tuple(Predictor(f"{label}:") for label in classes[1:]),
-        escapes=partial(escapes, count),
-        # The prior is on all the classes' slopes, centred: Σₖ‖βₖ − β̄‖².
-        coupling=np.eye(count - 1) - 1 / count,
+        support=counts(most=len(classes) - 1),
+        null_fit=class_shares,
+        escapes=partial(escapes, len(classes)),
+        coefficients=coefficients,
     )

@@ -16,11 +16,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..base.columns import check_same_columns, read_new
 from ..base.counts import read_counts
 from ..base.errors import InputError
-from ..base.estimator import Classifier, with_options
-from ..base.features import check_same_columns
+from ..base.estimator import with_options
 from ..base.options import check_number
+from ..base.supervised import Classifier, formula_notes
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import log_posteriors, read_priors
 from ..kernels.backend import choose_backend
@@ -68,7 +69,7 @@ class MultinomialNaiveBayes(Classifier):
         checks.check_totals(totals, data.classes, self.alpha)
         log_theta = log_word_probabilities(totals, self.alpha)
 
-        self._begin_fitted_state(data.X, backend.name)
+        self.remember(data.X, backend_=backend.name)
         self.classes_, self.class_count_, self.priors_ = data.classes, counts, priors
         self.feature_count_, self.feature_log_prob_ = totals, log_theta
         self._alpha = float(self.alpha)
@@ -97,12 +98,12 @@ class MultinomialNaiveBayes(Classifier):
                 "column, such as a vectorizer's get_feature_names_out()."
             )
         table = word_table(self, self._alpha, None if words is None else list(words))
-        return table.with_notes(self._formula_notes())
+        return table.with_notes(formula_notes(self))
 
     def _scores(self, X: Any) -> Matrix:
         """sₖ = log πₖ + Σⱼ xⱼ log θₖⱼ"""
         log_theta = self.feature_log_prob_
-        counts = self._read_new(X) if self._formula else read_counts(X)
+        counts = read_new(self, X) if self._formula else read_counts(X)
         check_same_columns(counts, self)
         backend = choose_backend(self.backend, self.n_jobs)
         if self._alpha > 0:

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import as_column, in_rows
+from ..base.arrays import Features, as_column, in_rows
 from ..base.counts import bad_counts_error, is_sparse, is_valid, read_counts, strips
 from ..base.data import Data, check_same_index, read_weights, with_classes
 from ..base.errors import InputError, NoMaximumError, listing
-from ..base.features import Features
 from ..base.limits import check_table_size
 from ..base.types import Matrix, Vector
 from ..kernels.backend import Backend

@@ -11,15 +11,29 @@ Poisson regression's at α = 0.
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..base.data import Data
+from ..base.data import read_data
 from ..base.estimator import with_options
+from ..base.support import COUNTS
 from ..base.types import Matrix, Vector
-from ..likelihood.family import Family, Mean, Parameter, Predictor, Response, RowTerms
+from ..fitting.null_fit import climb_without_slopes
+from ..fitting.pipeline import find_optimum
+from ..inference.make_result import make_result
+from ..likelihood.family import (
+    Family,
+    Mean,
+    NullFit,
+    Parameter,
+    Predictor,
+    Response,
+    RowTerms,
+)
+from ..likelihood.prior import GaussianPrior
+from ..likelihood.regression import RegressionLikelihood
 from ..likelihood.special import log1p_ratio, log_rising
-from ..optimize.solvers import choose_solver
 from . import poisson
-from .counts import CountRegression, log_mean_rate
+from .counts import CountRegression, log_mean_rate, with_log_factorial
 
 
 def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:
@@ -89,11 +103,19 @@ def information(eta: list[Any]) -> list[list[Any]]:
     ]
 
 
-def first_guess(data: Data) -> list[float]:
-    """Match the variance: Σ(y − μ)² = Σμ + αΣμ²."""
+def null_fit(likelihood: RegressionLikelihood) -> NullFit:
+    """Climb from the α that matches the variance: Σ(y − μ)² = Σμ + αΣμ²."""
+    data = likelihood.data
     intercept = log_mean_rate(data)
-    mu = np.exp(intercept + data.more.get("offset", np.zeros(1))) + 0 * data.y
-    return [intercept, max(data.total((data.y - mu) ** 2 - mu) / data.total(mu**2), 0)]
+    mu = (
+        np.exp(intercept + (np.zeros(1) if data.offset is None else data.offset))
+        + 0 * data.y
+    )
+    alpha = max(data.total((data.y - mu) ** 2 - mu) / data.total(mu**2), 0)
+    null = climb_without_slopes(likelihood, [intercept, alpha])
+    intercept, alpha = null.phi
+    # Start inside the range of α, where any solver can move.
+    return NullFit([intercept, alpha or 0.01], null.sums.value)
 
 
 NEGATIVE_BINOMIAL = Family(
@@ -104,6 +126,10 @@ NEGATIVE_BINOMIAL = Family(
         means, lambda eta: np.exp(eta[0]) + eta[1] * np.exp(2 * eta[0]), draw, saturated
     ),
     predictors=(Predictor(), Parameter("dispersion", edges=(0.0,))),
+    support=COUNTS,
+    per_row=("exposure",),
+    arguments=with_log_factorial,
+    null_fit=null_fit,
     information=information,
     escapes=escapes,
     nests={poisson.POISSON.title: True},
@@ -112,20 +138,21 @@ NEGATIVE_BINOMIAL = Family(
 
 @with_options
 class NegativeBinomialRegression(CountRegression):
-    _family = NEGATIVE_BINOMIAL
+    family = NEGATIVE_BINOMIAL
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        groups: Any = None,
-        exposure: Any = None,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
     ) -> Self:
-        data = self._read_rows(
-            X, y, sample_weight=sample_weight, groups=groups, exposure=exposure
+        data = read_data(
+            X, y, sample_weight, groups, self.family.support, exposure=exposure
         )
-        flat = self._climb_flat(NEGATIVE_BINOMIAL, data, first_guess(data))
-        # Start inside, where any solver can move.
-        flat.levels[1] = flat.levels[1] or 0.01
-        return self._fit(NEGATIVE_BINOMIAL, data, choose_solver(self), flat)
+        likelihood = RegressionLikelihood.of(
+            self, self.family, data, GaussianPrior(self.alpha)
+        )
+        optimum = find_optimum(likelihood, self)
+        return self.store(likelihood, make_result(optimum, self))

@@ -6,20 +6,22 @@ The score Xᵀ(y − μ) has mean zero whenever μ is right, even if y is not Po
 y ≥ 0 is accepted, whole or not, and cov="HC0" then gives valid errors.
 """
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
-from ..base.data import Data
+from ..base.data import read_data
 from ..base.estimator import with_options
 from ..base.support import NON_NEGATIVES
 from ..base.types import Matrix, Vector
-from ..likelihood.family import Family, Mean, Response, RowTerms
-from ..optimize.solvers import choose_solver
-from .counts import CountRegression, log_mean_rate
-from .shared.climbed import Flat
+from ..fitting.pipeline import find_optimum
+from ..inference.make_result import make_result
+from ..likelihood.family import Family, Mean, NullFit, Response, RowTerms
+from ..likelihood.prior import GaussianPrior
+from ..likelihood.regression import RegressionLikelihood
+from .counts import CountRegression, log_mean_rate, with_log_factorial
 
 
 def row_terms(eta: Vector, y: Vector, log_y_factorial: Vector) -> RowTerms:
@@ -40,16 +42,13 @@ def saturated(_: Any, y: Vector, log_y_factorial: Vector) -> Vector:
     return scipy.special.xlogy(y, y) - y - log_y_factorial  # ℓ at μ = y
 
 
-def flat(data: Data) -> Flat:
+def null_fit(likelihood: RegressionLikelihood) -> NullFit:
     """With no slopes, the score is zero where Σμ = Σy."""
-    intercept, total = log_mean_rate(data), data.y_total
-    from_exposure = (
-        data.total(data.y * data.more["offset"]) if "offset" in data.more else 0
-    )
-    return Flat(
-        intercept,
-        total * (intercept - 1) + from_exposure - data.total(data.more["extra"]),
-    )
+    data, (y, log_y_factorial) = likelihood.data, likelihood.arguments
+    intercept = log_mean_rate(data)
+    from_offset = 0 if data.offset is None else data.total(y * data.offset)
+    loglik = data.y_total * (intercept - 1) + from_offset - data.total(log_y_factorial)
+    return NullFit(intercept, loglik)
 
 
 POISSON = Family(
@@ -62,27 +61,33 @@ POISSON = Family(
         draw=lambda eta, rng: rng.poisson(np.exp(eta)),
         saturated=saturated,
     ),
+    support=NON_NEGATIVES,
+    per_row=("exposure",),
+    arguments=with_log_factorial,
+    null_fit=null_fit,
     escapes=escapes,
 )
 
 
 @with_options
 class PoissonRegression(CountRegression):
-    _family = POISSON
-    _support = NON_NEGATIVES
+    family = POISSON
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        groups: Any = None,
-        exposure: Any = None,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
     ) -> Self:
-        data = self._read_rows(
-            X, y, sample_weight=sample_weight, groups=groups, exposure=exposure
+        data = read_data(
+            X, y, sample_weight, groups, POISSON.support, exposure=exposure
         )
-        solver = choose_solver(self)
+        likelihood = RegressionLikelihood.of(
+            self, POISSON, data, GaussianPrior(self.alpha)
+        )
         # A row carries information μ, so a tiny y needs a finer tolerance.
-        solver = replace(solver, tol=solver.tol * min(1, data.y_total / data.n) ** 0.5)
-        return self._fit(POISSON, data, solver, flat(data))
+        finer = min(1, data.y_total / data.n) ** 0.5
+        optimum = find_optimum(likelihood, self, tol_factor=finer)
+        return self.store(likelihood, make_result(optimum, self))

@@ -9,16 +9,20 @@ from typing import Any, Self
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
-from ..base.data import read_classes
+from ..base.data import Data, read_classes
 from ..base.errors import InputError, listing
 from ..base.estimator import with_options
-from ..base.features import Features
+from ..base.support import ZERO_OR_ONE
 from ..base.types import Matrix, Vector
+from ..fitting.pipeline import find_optimum
+from ..inference.make_result import make_result
 from ..likelihood.family import Family, Mean, Response, RowTerms
+from ..likelihood.prior import GaussianPrior
+from ..likelihood.regression import RegressionLikelihood, class_shares
 from ..likelihood.special import LOG_SQRT_2PI, log_normal_cdf
-from ..optimize.solvers import choose_solver
-from .choices import ChoiceRegression, class_shares
+from .choices import ChoiceRegression, read_choices
 from .logistic import escapes
 
 
@@ -51,6 +55,8 @@ PROBIT = Family(
         variance=lambda eta: scipy.special.ndtr(eta) * scipy.special.ndtr(-eta),
         draw=lambda eta, rng: (rng.normal(eta) > 0).astype(int),
     ),
+    support=ZERO_OR_ONE,
+    null_fit=class_shares,
     information=information,
     escapes=escapes,
 )
@@ -58,27 +64,49 @@ PROBIT = Family(
 
 @with_options
 class ProbitRegression(ChoiceRegression):
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
-        data = read_classes(X, y, sample_weight, groups)
-        family = self._family_for(data.X, data.classes)  # `row_terms`, above
-        return self._fit(family, data, choose_solver(self), class_shares(data))
+    family = PROBIT
 
-    def predict_proba(self, X: Any) -> Matrix:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        data = two_classes(read_classes(X, y, sample_weight, groups))
+        likelihood = RegressionLikelihood.of(
+            self, PROBIT, data, GaussianPrior(self.alpha)
+        )
+        optimum = find_optimum(likelihood, self)
+        return self.store(likelihood, make_result(optimum, self))
+
+    def predict_proba(self, X: ArrayLike) -> Matrix:
         """One column for each of `classes_`."""
         eta = self.decision_function(X)
         return scipy.special.ndtr([-eta, eta]).T
 
-    def _family_for(self, X: Features, classes: Any) -> Family:
-        if classes is not None and len(classes) > 2:
-            raise InputError(
-                f"Only binary classification is supported. y has the classes "
-                f"{listing(classes)}: use LogisticRegression."
-            )
-        return PROBIT
+    def likelihood(  # type: ignore[override]
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> RegressionLikelihood:
+        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        model, data = (
+            self.as_fitted(),
+            two_classes(read_choices(self, X, y, sample_weight)),
+        )
+        return RegressionLikelihood.of(
+            model, PROBIT, data, GaussianPrior(model.alpha)
+        ).checked()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def two_classes(data: Data) -> Data:
+    if len(data.classes) > 2:
+        raise InputError(
+            f"Only binary classification is supported. y has the classes "
+            f"{listing(data.classes)}: use LogisticRegression."
+        )
+    return data

@@ -1,53 +1,115 @@
-"""What every fitted regression can tell you, beyond its coefficients."""
+"""What every regression offers once it is fitted. Its `fit` is in its own file."""
 
+from collections.abc import Mapping
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..base.arrays import as_vector, read_params, require
-from ..base.data import Data, check_same_index, read_weights
+from ..base.arrays import read_features
+from ..base.columns import read_new
+from ..base.data import (
+    Data,
+    check_same_index,
+    read_classes,
+    read_data,
+    read_per_row,
+    read_weights,
+)
 from ..base.errors import InputError
-from ..base.estimator import with_options
-from ..base.features import Features, read_features
-from ..base.options import check_choice, check_flag
-from ..base.types import Matrix, Vector
+from ..base.estimator import Estimator, with_options
+from ..base.options import check_choice, check_flag, read_params
+from ..base.supervised import fit_formula, formula_data, r2_score
+from ..base.types import Matrix, Params, Seed, Term, Vector
 from ..inference import effects
-from ..inference.covariance import row_lengths
-from ..inference.estimates import Estimates, estimates_table
-from ..inference.model import LikelihoodModel
+from ..inference.estimates import Estimates
+from ..inference.result import Result
 from ..inference.revisit import result_of
+from ..inference.sandwich import KINDS
 from ..inference.surface import Surface, linear_predictor
 from ..likelihood.family import Family, call
-from ..likelihood.regression import layout
+from ..likelihood.prior import GaussianPrior
+from ..likelihood.regression import RegressionLikelihood, layout
+from ..optimize.objective import Steps
+from ..optimize.solvers import TOL
+from ..report.tables import Table
 
 
 @with_options
-class FittedRegression(LikelihoodModel):
+class Regression(Estimator):
+    """A model whose rows depend on X through linear predictors, η = b₀ + xᵀβ.
+
+    A subclass gives its `family` and its `fit`. See docs/adding-a-model.md.
+    """
+
     fit_intercept: bool = True
+    cov: str = "hessian"
+    solver: str | Steps = "newton"
+    start: Params | None = None
+    learning_rate: float | None = None
+    line_search: bool = True
+    tol: float = TOL
+    max_iter: int | None = None
+    n_steps: int | None = None
+    verbose: bool = False
+    backend: str = "auto"
+    n_jobs: int | None = None
 
-    _family: ClassVar[Family]
-    _takes_exposure: ClassVar[bool] = False
+    family: ClassVar[Family]
+    role: ClassVar[str] = "regressor"
+    covariance_kinds: ClassVar[tuple[str, ...]] = KINDS
 
-    if TYPE_CHECKING:
+    if TYPE_CHECKING:  # what `fit` provides
+        result_: Result = field(init=False)
+        intercept_: Term = field(init=False)
+        coef_: Vector = field(init=False)
 
-        def _read_rows(self, X: Any, y: Any, **more: Any) -> Data: ...
+    fit_formula = fit_formula
+    formula_data = formula_data
+    score = r2_score
+
+    def summary(self, level: float = 0.95) -> Table:
+        """The estimates with their errors, tests and intervals, as a table."""
+        return self.result_.summary(level)
+
+    def likelihood(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        **per_row: ArrayLike | None,
+    ) -> RegressionLikelihood:
+        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        model = self.as_fitted()
+        data = read_rows(model, X, y, sample_weight, per_row)
+        prior = GaussianPrior(getattr(model, "alpha", 0.0))
+        return RegressionLikelihood.of(model, model.family, data, prior).checked()
+
+    @np.errstate(over="ignore")
+    def predict(self, X: ArrayLike, exposure: ArrayLike | None = None) -> Vector:
+        """E[y] for each row. For counts without `exposure`, it is for one unit."""
+        return next(iter(surface_of(self, X, exposure).means())).value
 
     def sample(
-        self, X: Any, *, seed: Any = None, params: Any = None, exposure: Any = None
+        self,
+        X: ArrayLike,
+        *,
+        seed: Seed = None,
+        params: Params | None = None,
+        exposure: ArrayLike | None = None,
     ) -> Vector:
         """A simulated response for each row of X, from the fit or from `params`."""
-        surface = self._surface(X, exposure, params)
-        y = call(
-            surface.family.response.draw, surface.etas, np.random.default_rng(seed)
-        )
+        surface = surface_of(self, X, exposure, params)
+        y = call(surface.response.draw, surface.etas, np.random.default_rng(seed))
         return self.classes_[y] if hasattr(self, "classes_") else y
 
     @np.errstate(all="ignore")
     def predict_interval(
-        self, X: Any, level: float = 0.95, *, exposure: Any = None
+        self, X: ArrayLike, level: float = 0.95, *, exposure: ArrayLike | None = None
     ) -> effects.Prediction:
         """E[y] for each row (for classes, the probability), and its confidence interval."""
-        surface = self._surface(X, exposure)
+        surface = surface_of(self, X, exposure)
         return effects.predict_with_interval(
             surface, result_of(self), level, hasattr(self, "classes_")
         )
@@ -55,12 +117,12 @@ class FittedRegression(LikelihoodModel):
     @np.errstate(all="ignore")
     def marginal_effects(
         self,
-        X: Any,
+        X: ArrayLike,
         *,
         discrete: bool = False,
         level: float = 0.95,
-        sample_weight: Any = None,
-        exposure: Any = None,
+        sample_weight: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
     ) -> Estimates:
         """The mean over these rows of ∂E[y]/∂x, for each column.
 
@@ -68,132 +130,91 @@ class FittedRegression(LikelihoodModel):
         """
         check_flag("discrete", discrete)
         check_same_index(X=X, sample_weight=sample_weight)
-        result, surface = result_of(self), self._surface(X, exposure)
-        values = surface.X.values
-        weights = read_weights(sample_weight, len(values))
-        weights = (
-            np.full(len(values), 1 / len(values))
-            if weights is None
-            else weights / weights.sum()
-        )
-        outcomes = [
-            effects.average_slopes(surface, mean, weights) for mean in surface.means()
-        ]
-        estimates, gradients = map(np.array, zip(*outcomes, strict=True))
-        dummies = [
-            j
-            for j, x in enumerate(values.T)
-            if discrete and ((x == 0) | (x == 1)).all()
-        ]
-        for j in dummies:
-            for c, change in enumerate(effects.average_changes(surface, j, weights)):
-                estimates[c, j], gradients[c, j] = change
-
-        prefixes = (
-            [f"{label}:" for label in self.classes_] if len(outcomes) > 1 else [""]
-        )
-        names = [prefix + name for prefix in prefixes for name in surface.X.names]
-        root = result.covariance.root_of(gradients.reshape(len(names), -1))
-        notes = [
-            f"From 0 to 1: {', '.join(surface.X.names[j] for j in dummies)}"
-        ] * bool(dummies)
-        se = row_lengths(root)
-        return estimates_table(
-            "Average marginal effects",
-            names,
-            estimates.ravel(),
-            se,
-            result,
-            level,
-            notes,
+        result, surface = result_of(self), surface_of(self, X, exposure)
+        weights = read_weights(sample_weight, len(surface.X.values))
+        if weights is None:
+            weights = np.ones(len(surface.X.values))
+        classes = getattr(self, "classes_", None)
+        return effects.marginal_effects(
+            surface, result, weights / weights.sum(), classes, discrete, level
         )
 
     @np.errstate(all="ignore")
-    def residuals(self, X: Any, y: Any, kind: str = "deviance", **more: Any) -> Matrix:
-        """ "deviance", "pearson" or "response". Give any `exposure` or `event` too."""
+    def residuals(
+        self, X: ArrayLike, y: ArrayLike, kind: str = "deviance", **per_row: Any
+    ) -> Matrix:
+        """Of the kind "deviance", "pearson" or "response". Give any `exposure` or `event`."""
         check_choice("kind", kind, ("deviance", "pearson", "response"))
-        surface = self._surface(X, more.get("exposure"))
+        surface = surface_of(self, X, per_row.pop("exposure", None))
         check_same_index(X=X, y=y)
-        data = self._read_rows(surface.X, y, **more)
+        data = read_rows(self, surface.X, y, None, per_row)
         if kind == "deviance":
             return effects.deviance_residuals(surface, data)
-        if not data.more.get("event", np.ones(1)).all():
+        if "event" in data.per_row and not data.per_row["event"].all():
             raise InputError(
                 "A censored row has no y to subtract. Use kind='deviance'."
             )
-        residuals = (
-            effects.pearson_residuals
-            if kind == "pearson"
-            else effects.response_residuals
+        if kind == "pearson":
+            return effects.pearson_residuals(surface, data.y)
+        return effects.response_residuals(surface, data.y)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if self.role == "regressor":
+            tags.target_tags.positive_only = self.family.support.lower >= 0
+        return tags
+
+
+def read_rows(
+    model: Regression, X: Any, y: Any, sample_weight: Any, per_row: Mapping[str, Any]
+) -> Data:
+    """Data of the kind that the model fits, with the classes of its fit."""
+    _check_taken(model, per_row)
+    if model.role == "classifier":
+        return read_classes(
+            X, y, sample_weight, classes=getattr(model, "classes_", None)
         )
-        return residuals(surface, data.y)
+    return read_data(X, y, sample_weight, None, model.family.support, **per_row)
 
-    def _ratios(
-        self, title: str, level: float, chosen: slice = slice(None)
-    ) -> Estimates:
-        """e^β: the factor by which one more unit of a column multiplies the odds or rate."""
-        result = result_of(self)
-        places = [
-            j for j, name in enumerate(result.names) if name not in result.bounds
-        ][chosen]
-        names = [result.names[j] for j in places]
-        return estimates_table(
-            title,
-            names,
-            result.params[places],
-            result.se[places],
-            result,
-            level,
-            exponentiate=True,
-        )
 
-    def _family_for(self, X: Features, classes: Any) -> Family:
-        """The model's family, for these columns and classes."""
-        return self._family
+def first_predictor(model: Regression, X: Any) -> Matrix:
+    """η = b₀ + xᵀβ for new rows."""
+    return linear_predictor(read_new(model, X), model.intercept_, model.coef_)
 
-    def _surface(self, X: Any, exposure: Any = None, params: Any = None) -> Surface:
-        is_fitted = params is None or self.__sklearn_is_fitted__()
-        features = self._read_new(X) if is_fitted else read_features(X)
-        if is_fitted:
-            features = features._replace(columns=self._columns)
-        family = self._family_for(features, getattr(self, "classes_", None))
-        parts = layout(family, features, self._as_fitted().fit_intercept)
-        names = [name for part_names, _ in parts for name in part_names]
-        theta = (
-            self.result_.params
-            if params is None
-            else read_params(params, names, "params")
-        )
-        offset = self._offset(X, exposure, len(features.values))
-        return Surface(family, [kept for _, kept in parts], theta, features, offset)
 
-    def _offset(self, X: Any, exposure: Any, n_rows: int) -> Vector | None:
-        """log exposure: twice the time at risk gives twice the count."""
-        if exposure is None and (formula := vars(self).get("_formula")):
-            column = formula.more_columns.get("exposure")
-            exposure = column if column in getattr(X, "columns", ()) else None
-        if exposure is None:
-            return None
-        if isinstance(exposure, str) and exposure in getattr(X, "columns", ()):
-            exposure = X[exposure]
-        if not self._takes_exposure:
-            raise InputError(
-                f"{type(self).__name__} takes no exposure. That is for counts."
-            )
-        check_same_index(X=X, exposure=exposure)
-        exposure = as_vector(exposure, "exposure", n_rows)
-        require(exposure > 0, exposure, "exposure", "above 0")
-        return np.log(exposure)
+def surface_of(
+    model: Regression, X: Any, exposure: Any = None, params: Any = None
+) -> Surface:
+    """The linear predictors of these rows, at the fit or at `params`."""
+    if params is None or model.__sklearn_is_fitted__():
+        features = read_new(model, X)._replace(columns=model._columns)
+    else:
+        features = read_features(X)
+    model = model.as_fitted()
+    names, kept = layout(model.family, features, model.fit_intercept)
+    theta = (
+        model.result_.params if params is None else read_params(params, names, "params")
+    )
+    offset = offset_of(model, X, exposure, len(features.values))
+    return Surface(model.family, kept, theta, features, offset)
 
-    @np.errstate(over="ignore")
-    def _mean(self, X: Any, exposure: Any) -> Vector:
-        return next(iter(self._surface(X, exposure).means())).value
 
-    def _eta(self, X: Any) -> Vector:
-        """η = b₀ + xᵀβ for new rows."""
-        return linear_predictor(self._read_new(X), self.intercept_, self.coef_)
+def offset_of(model: Regression, X: Any, exposure: Any, n_rows: int) -> Vector | None:
+    """log exposure, which may be a column of a formula's frame."""
+    if exposure is None and (formula := vars(model).get("_formula")):
+        column = formula.more_columns.get("exposure")
+        exposure = column if column in getattr(X, "columns", ()) else None
+    if exposure is None:
+        return None
+    if isinstance(exposure, str) and exposure in getattr(X, "columns", ()):
+        exposure = X[exposure]
+    _check_taken(model, {"exposure": exposure})
+    check_same_index(X=X, exposure=exposure)
+    return np.log(read_per_row(exposure, "exposure", n_rows))
 
-    def _keep_coefficients(self, classes: Any, intercept: Any, coef: Any) -> None:
-        self.intercept_, self.coef_ = intercept, coef
-        if classes is not None:
-            self.classes_ = classes
+
+def _check_taken(model: Regression, per_row: Mapping[str, Any]) -> None:
+    for name, values in per_row.items():
+        if values is not None and name not in model.family.per_row:
+            hint = " That is for counts." if name == "exposure" else ""
+            raise InputError(f"{type(model).__name__} takes no {name}.{hint}")

@@ -10,14 +10,34 @@ from typing import Any, Self
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
+from ..base.data import Data, read_data
 from ..base.estimator import with_options
 from ..base.options import check_number
 from ..base.types import Matrix, Vector
-from ..distributions.weibull import best_log_scale, guess_shape
-from ..likelihood.family import Family, Mean, Parameter, Predictor, Response, RowTerms
-from ..optimize.solvers import choose_solver
-from .lifetimes import LifetimeRegression
+from ..fitting.null_fit import climb_without_slopes
+from ..fitting.pipeline import find_optimum
+from ..inference.make_result import make_result
+from ..likelihood.family import (
+    Family,
+    Mean,
+    NullFit,
+    Parameter,
+    Predictor,
+    Response,
+    RowTerms,
+)
+from ..likelihood.prior import GaussianPrior
+from ..likelihood.regression import RegressionLikelihood
+from .lifetimes import (
+    LIFETIMES,
+    LifetimeRegression,
+    count_events,
+    log_time_and_event,
+    read_times,
+)
+from .regression import first_predictor
 
 
 def row_terms(eta: list[Any], log_time: Vector, event: Vector) -> RowTerms:
@@ -60,6 +80,27 @@ def variance(eta: list[Any]) -> Vector:
     return np.exp(2 * (eta[0] + one)) * np.expm1(two - 2 * one)
 
 
+def guess_shape(sample: Data, logs: Vector) -> float:
+    """The log of a Weibull has standard deviation π/(k√6)."""
+    spread = np.sqrt(sample.variance(logs))
+    return np.pi / np.sqrt(6) / spread if logs.min() < logs.max() else 1.0
+
+
+def best_log_scale(sample: Data, logs: Vector, shape: float, events: float) -> float:
+    """Given k, sᵏ = Σxᵏ/events. Measured from the largest x, no power can overflow."""
+    top = logs.max()
+    return top + np.log(sample.total(np.exp(shape * (logs - top))) / events) / shape
+
+
+def null_fit(likelihood: RegressionLikelihood) -> NullFit:
+    data, (logs, event) = likelihood.data, likelihood.arguments
+    events, shape = count_events(data, event), guess_shape(data, logs)
+    null = climb_without_slopes(
+        likelihood, [best_log_scale(data, logs, shape, events), shape]
+    )
+    return NullFit(null.phi, null.sums.value)
+
+
 WEIBULL = Family(
     "Weibull regression",
     row_terms,
@@ -72,6 +113,10 @@ WEIBULL = Family(
         is_discrete=False,
     ),
     predictors=(Predictor(), Parameter("shape")),
+    support=LIFETIMES,
+    per_row=("event",),
+    arguments=log_time_and_event,
+    null_fit=null_fit,
     information=information,
     escapes=escapes,
 )
@@ -79,34 +124,33 @@ WEIBULL = Family(
 
 @with_options
 class WeibullRegression(LifetimeRegression):
-    _family = WEIBULL
+    family = WEIBULL
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        groups: Any = None,
-        event: Any = None,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        event: ArrayLike | None = None,
     ) -> Self:
         """`event` is 1 where the lifetime ended, and 0 where it was censored."""
-        data = self._read_rows(
-            X, y, sample_weight=sample_weight, groups=groups, event=event
+        data = read_data(X, y, sample_weight, groups, LIFETIMES, event=event)
+        likelihood = RegressionLikelihood.of(
+            self, WEIBULL, data, GaussianPrior(self.alpha)
         )
-        logs, events = data.more["y"], self._count_events(data)
-        shape = guess_shape(data, logs)
-        flat = self._climb_flat(
-            WEIBULL, data, [best_log_scale(data, logs, shape, events), shape]
-        )
-        return self._fit(WEIBULL, data, choose_solver(self), flat)
+        optimum = find_optimum(likelihood, self)
+        return self.store(likelihood, make_result(optimum, self))
 
     @np.errstate(over="ignore", divide="ignore")
-    def predict_survival(self, X: Any, times: Any) -> Matrix:
+    def predict_survival(self, X: ArrayLike, times: ArrayLike) -> Matrix:
         """S(t), with a row for each row of X and a column for each time."""
-        w = np.add.outer(-self._eta(X), np.log(self._read_times(times)))
+        w = np.add.outer(-first_predictor(self, X), np.log(read_times(times)))
         return np.exp(-np.exp(self.result_.params[-1] * w))
 
-    def predict_quantile(self, X: Any, q: float = 0.5) -> Vector:
+    def predict_quantile(self, X: ArrayLike, q: float = 0.5) -> Vector:
         """The time by which the share q has ended: by default, the median."""
         check_number("q", q, below=1)
-        return np.exp(self._eta(X) + np.log(-np.log1p(-q)) / self.result_.params[-1])
+        return np.exp(
+            first_predictor(self, X) + np.log(-np.log1p(-q)) / self.result_.params[-1]
+        )

@@ -10,17 +10,25 @@ With probability π = 1/(1 + e^−γ) a row is a sure zero; otherwise it is Pois
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..base.data import read_data
 from ..base.estimator import with_options
-from ..base.features import Features, select_columns
+from ..base.support import COUNTS
 from ..base.types import Matrix, Vector
-from ..inference.estimates import Estimates
-from ..likelihood.family import Family, Mean, Predictor, Response, RowTerms
-from ..likelihood.special import softplus
-from ..optimize.solvers import choose_solver
+from ..fitting.null_fit import climb_without_slopes
+from ..fitting.pipeline import find_optimum
+from ..inference.estimates import Estimates, ratios_table
+from ..inference.make_result import make_result
+from ..inference.revisit import result_of
+from ..likelihood.family import Family, Mean, NullFit, Predictor, Response, RowTerms
+from ..likelihood.prior import GaussianPrior
+from ..likelihood.regression import RegressionLikelihood
 from . import poisson
-from .counts import CountRegression, log_mean_rate
-from .logistic import sigmoid
+from .counts import CountRegression, log_mean_rate, with_log_factorial
+from .logistic import sigmoid, softplus
+from .no_inflation import InflatedLikelihood, climb_or_drop_inflation
+from .regression import read_rows
 
 
 def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:
@@ -77,16 +85,33 @@ def draw(eta: list[Any], rng: np.random.Generator) -> Vector:
     return rng.poisson(np.exp(eta[0])) * (rng.random(len(eta[0])) >= sigmoid(eta[1]))
 
 
-def family(inflate: list[int]) -> Family:
+def null_fit(likelihood: RegressionLikelihood) -> NullFit:
+    """Climb from the guess that half of the zeros are sure ones."""
+    data = likelihood.data
+    pi = (data.total(data.y == 0) + 0.5) / (2 * data.n + 1)
+    guess = [log_mean_rate(data) - np.log1p(-pi), np.log(pi / (1 - pi))]
+    null = climb_without_slopes(likelihood, guess)
+    intercept, gamma = null.phi
+    # Start well short of γ = −∞, where any solver can move.
+    return NullFit([intercept, max(gamma, -4)], null.sums.value)
+
+
+def family(inflate: tuple[str | int, ...]) -> Family:
     return Family(
         "Zero-inflated Poisson regression",
         row_terms,
         kernel="zero_inflated",
         response=Response(means, variance, draw, poisson.saturated),
-        predictors=(Predictor(), Predictor("inflate_", inflate, is_optional=True)),
+        predictors=(
+            Predictor(),
+            Predictor("inflate_", inflate, always_has_intercept=True),
+        ),
+        support=COUNTS,
+        per_row=("exposure",),
+        arguments=with_log_factorial,
+        null_fit=null_fit,
         information=information,
         escapes=escapes,
-        may_level_off=True,
         # With slopes in γ, Poisson regression is no regular special case.
         nests={} if inflate else {poisson.POISSON.title: True},
     )
@@ -100,29 +125,44 @@ class ZeroInflatedPoissonRegression(CountRegression):
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        groups: Any = None,
-        exposure: Any = None,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
     ) -> Self:
-        data = self._read_rows(
-            X, y, sample_weight=sample_weight, groups=groups, exposure=exposure
+        data = read_data(
+            X, y, sample_weight, groups, self.family.support, exposure=exposure
         )
-        # Guess that half of the zeros are sure ones.
-        pi = (data.total(data.y == 0) + 0.5) / (2 * data.n + 1)
-        guess = [log_mean_rate(data) - np.log1p(-pi), np.log(pi / (1 - pi))]
-        flat = self._climb_flat(family([]), data, guess)
-        # Start inside, where any solver can move.
-        flat.levels[1] = max(flat.levels[1], -4)
-        return self._fit(
-            self._family_for(data.X, None), data, choose_solver(self), flat
+        likelihood = InflatedLikelihood.of(
+            self, self.family, data, GaussianPrior(self.alpha)
         )
+        optimum = find_optimum(likelihood, self, search=climb_or_drop_inflation)
+        return self.store(likelihood, make_result(optimum, self))
 
     def odds_ratios(self, level: float = 0.95) -> Estimates:
         """e^β for the odds of a sure zero."""
-        inflation = slice(self._n_count_coefficients(), None)
-        return self._ratios("Odds ratios of a sure zero", level, inflation)
+        result = result_of(self)
+        count = result.options["fit_intercept"] + self.n_features_in_
+        return ratios_table(
+            "Odds ratios of a sure zero", result, level, slice(count, None)
+        )
 
-    def _family_for(self, X: Features, classes: Any) -> Family:
-        return family(select_columns(X, self.inflate, "inflate"))
+    def likelihood(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        **per_row: ArrayLike | None,
+    ) -> RegressionLikelihood:
+        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        model, data = self.as_fitted(), read_rows(self, X, y, sample_weight, per_row)
+        return InflatedLikelihood.of(
+            model, model.family, data, GaussianPrior(model.alpha)
+        ).checked()
+
+    @property
+    def family(self) -> Family:  # type: ignore[override]
+        if self.inflate is None:
+            return family(())
+        return family(tuple(self.inflate) if np.ndim(self.inflate) else (self.inflate,))

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.types import Sums, SumsFunction, Vector
+from ..base.types import Sums, SumsFunction, Unasked, Vector
 from ..linalg import Affine, diagonal_sizes
 from .objective import Remembered
 from .solvers import Solver
@@ -21,6 +21,7 @@ class Problem(NamedTuple):
     """A function to maximise, in working coordinates φ where it is well scaled."""
 
     sums: SumsFunction
+    names: list[str]  # of the trace's columns
     to_user: Affine  # φ → θ
     n: float  # the number of rows that it sums
     unit: float  # the size of one row's term
@@ -36,7 +37,7 @@ class Climb:
     phi: Vector
     sums: Sums  # the value, score and Hessian there
     trace: Trace
-    next_step: Any = None  # the Newton step that is still to go
+    next_step: Vector | Unasked = None  # the Newton step that is still to go
     failure: str | None = None  # why this is not the top, in words
     broke_down: bool = False  # a step could not be taken, or led nowhere
     jumped: bool = False  # φ is a point on a bound, to climb on from

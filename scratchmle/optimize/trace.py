@@ -1,15 +1,18 @@
 """The record of a climb."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..base.pickles import restore_state, stamped_state
 from ..base.types import Matrix, Vector
 from ..report.tables import number
 
 SHOWN = 6  # parameters in a line of the table
 
 
+@dataclass(eq=False, repr=False)
 class Trace:
     """Every point that an optimiser visited, in the user's units. Row 0 is the start.
 
@@ -18,45 +21,46 @@ class Trace:
     method took each step.
     """
 
-    def __init__(self, names: Sequence[str], verbose: bool = False) -> None:
-        self.names, self.verbose = list(names), verbose
-        self._rows: list[tuple[Vector, float, float, str]] = []
+    names: list[str]
+    verbose: bool = False
+    rows: list[tuple[Vector, float, float, str]] = field(default_factory=list)
+
+    __getstate__ = stamped_state
+    __setstate__ = restore_state
 
     def record(
         self, params: Vector, loglik: float, distance: float, stage: str
     ) -> None:
-        self._rows.append((params, loglik, distance, stage))
+        self.rows.append((params, loglik, distance, stage))
         if self.verbose:
             if len(self) == 1:
                 print(self._header())
             print(self._line(len(self) - 1), flush=True)
 
     def ends_at(self, params: Vector) -> bool:
-        return bool(self._rows) and np.array_equal(self._rows[-1][0], params)
+        return bool(self.rows) and np.array_equal(self.rows[-1][0], params)
 
     def transformed(self, change: Callable[[Vector], Vector]) -> "Trace":
-        trace = Trace(self.names)
-        trace._rows = [(change(row[0]), *row[1:]) for row in self._rows]
-        return trace
+        return Trace(self.names, rows=[(change(row[0]), *row[1:]) for row in self.rows])
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.rows)
 
     @property
     def params(self) -> Matrix:
-        return np.array([row[0] for row in self._rows])
+        return np.array([row[0] for row in self.rows])
 
     @property
     def loglik(self) -> Vector:
-        return np.array([row[1] for row in self._rows])
+        return np.array([row[1] for row in self.rows])
 
     @property
     def distance(self) -> Vector:
-        return np.array([row[2] for row in self._rows])
+        return np.array([row[2] for row in self.rows])
 
     @property
     def stages(self) -> list[str]:
-        return [row[3] for row in self._rows]
+        return [row[3] for row in self.rows]
 
     def __repr__(self) -> str:
         steps = range(len(self))
@@ -71,8 +75,8 @@ class Trace:
         return f"{'step':>5} {'log-likelihood':>17} {'distance':>9}{names}{more}"
 
     def _line(self, step: int) -> str:
-        params, loglik, distance, stage = self._rows[step]
+        params, loglik, distance, stage = self.rows[step]
         values = "".join(f" {value:>12.6g}" for value in params[:SHOWN])
-        is_new = step == 0 or stage != self._rows[step - 1][3]
+        is_new = step == 0 or stage != self.rows[step - 1][3]
         note = f"  {stage}" if is_new else ""
         return f"{step:>5} {loglik:>17.10g} {number(distance, 2):>9}{values}{note}"

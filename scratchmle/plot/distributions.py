@@ -7,9 +7,9 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.options import check_count
 from ..base.types import Vector
+from ..distributions.base import Distribution
 from ..distributions.sample import Sample, read_sample
-from ..distributions.shared.formulas import Formulas
-from .landscape import revisit
+from ..inference.revisit import likelihood_of_fit
 from .style import DASHES, GREY, Axes, axes, label_axes, labelled, legend, look
 
 MOST_BARS = 80
@@ -130,14 +130,16 @@ def qq(
 def _read(fits: Any, x: Any, sample_weight: Any, event: Any) -> tuple[dict, Sample]:
     fits = labelled(fits, lambda fit: type(fit).__name__)
     for fit in fits.values():
-        if not isinstance(fit, Formulas):
+        if not isinstance(fit, Distribution):
             raise InputError(
                 "This plot needs a distribution of one variable, such as "
                 f"distributions.Normal().fit(x), not a {type(fit).__name__}."
             )
         sample = read_sample(x, fit.support, sample_weight, event, None)
         if hasattr(fit, "result_"):
-            revisit(fit, (x,), {"sample_weight": sample_weight, "event": event})
+            likelihood_of_fit(
+                fit, (x,), {"sample_weight": sample_weight, "event": event}
+            )
     if sample.events == 0:
         raise InputError("Every row is censored, so there is no value to draw.")
     return fits, sample

@@ -9,9 +9,10 @@ from ..base.data import read_data
 from ..base.errors import InputError
 from ..base.options import check_number
 from ..inference.result import Result
+from ..inference.revisit import any_result, likelihood_of_fit
 from ..models.ridge import RidgeRegression
 from ..models.ridge_path import RidgePath
-from .landscape import any_result, pick, revisit
+from .landscape import pick
 from .style import (
     COLORS,
     DASHES,
@@ -94,10 +95,10 @@ def ridge_path(
     if not len(path.d):
         raise InputError("No column of X varies, so there are no slopes to draw.")
     if np.isfinite(model.result_.loglik):
-        revisit(model, (X, y), {"sample_weight": sample_weight})
+        likelihood_of_fit(model, (X, y), {"sample_weight": sample_weight})
 
     # A component is halved at α = d², so all the shrinking happens around those.
-    halves = [path.d[-1] ** 2, path.d[0] ** 2, *[alpha] * (alpha > 0)]
+    halves = [path.d[-1] ** 2, path.d[0] ** 2, alpha or path.d[0] ** 2]
     alphas = np.geomspace(min(halves) / 100, max(halves) * 100, 200)
     slopes = np.array([path.slopes(each) for each in alphas])
     order = np.argsort(-np.abs(slopes).max(axis=0), kind="stable")

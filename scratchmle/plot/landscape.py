@@ -5,8 +5,6 @@ likelihood. Holding them at the estimate instead would draw a peak that is too n
 """
 
 import math
-from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -14,23 +12,8 @@ import scipy
 
 from ..base.errors import FitError, InputError, listing
 from ..base.types import Matrix, Vector
-from ..inference.result import Result
-from ..inference.revisit import Revisit, result_of
+from ..inference.revisit import Revisit, any_result
 from .style import COLORS, Axes, label_axes
-
-
-def any_result(fit: Any) -> Result:
-    """As `result_of`, but a fit that stopped short of its maximum will do."""
-    result = getattr(fit, "result_", fit)
-    return result if isinstance(result, Result) else result_of(fit)
-
-
-def revisit(model: Any, data: tuple, more: dict) -> Revisit:
-    """A test refuses an unfinished fit, and one with a prior. A picture can show both."""
-    result = replace(any_result(model), failure=None, prior=None)
-    if not isinstance(model, Result):
-        model = SimpleNamespace(likelihood=model.likelihood, result_=result)
-    return Revisit(model, data, more)
 
 
 def pick(names: list[str], params: Any) -> list[str]:
@@ -48,7 +31,7 @@ class Landscape:
 
     def __init__(self, model: Any, data: tuple, more: dict, params: Any) -> None:
         self.result = result = any_result(model)
-        self.fit = revisit(model, data, more)
+        self.fit = Revisit(model, data, more, for_picture=True)
         if not result.names:
             raise InputError(
                 "Every parameter is held fixed. Leave one free to plot it."
@@ -73,9 +56,9 @@ class Landscape:
         )
 
         self.is_profile = len(self.names) < len(result.names)
-        self.title = "profile " * self.is_profile + (
-            "log-likelihood" if self.fit.likelihood.prior is None else "log-posterior"
-        )
+        self.title = "log-posterior" if self.fit.likelihood.prior else "log-likelihood"
+        if self.is_profile:
+            self.title = f"profile {self.title}"
         self._last = self.fit.phi
 
     @np.errstate(all="ignore")  # far from the data, −∞ is the right answer

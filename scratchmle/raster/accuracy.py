@@ -8,8 +8,7 @@ import numpy as np
 from ..base.arrays import as_column
 from ..base.data import check_same_index, read_weights
 from ..base.errors import InputError, listing
-from ..base.labels import encode
-from ..base.limits import check_class_count
+from ..base.labels import check_class_count, encode
 from ..base.types import Matrix, Vector
 from ..report.tables import Table, number
 from . import images

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import as_array, as_numbers
+from ..base.arrays import Features, as_array, as_numbers, check_not_empty, read_features
 from ..base.errors import InputError, listing
-from ..base.features import Features, check_not_empty, read_features
 from ..base.types import Matrix, Vector
 from ..base.windows import Window, windows
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy
 
-from ..base.arrays import as_column, check_finite, in_rows
+from ..base.arrays import Features, as_column, check_finite, in_rows
+from ..base.columns import check_same_columns, read_new
 from ..base.data import Data, check_same_index, read_weights, with_classes
 from ..base.errors import InputError, SingleClassError
-from ..base.estimator import Classifier, with_options
-from ..base.features import Features, check_same_columns
+from ..base.estimator import with_options
 from ..base.options import check_number
+from ..base.supervised import Classifier
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import least_loss, log_posteriors
 from ..kernels.backend import choose_backend, compiled
@@ -134,7 +135,7 @@ class PixelClassifier(Classifier):
 
     def _read_pixels(self, X: Any, mask: Any) -> Pixels:
         bands = self.n_features_in_
-        X = self._read_new(X) if self._formula else X
+        X = read_new(self, X) if self._formula else X
         pixels = images.read_pixels(X, mask, self.nodata)
         if pixels.table is not None:
             check_same_columns(pixels.table, self)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..base.types import Vector
-from ..models.stumps import Stump
 from .tables import Table, number
+
+Stump: TypeAlias = Any  # as in models/stumps.py
 
 
 def vote_shares(stumps: Sequence[Stump], n_features: int) -> Vector:

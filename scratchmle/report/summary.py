@@ -1,6 +1,6 @@
 """The summary table of a fit."""
 
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
 import scipy
 
@@ -8,8 +8,7 @@ from ..base.errors import listing
 from ..base.types import Vector
 from .tables import Table, number
 
-if TYPE_CHECKING:
-    from ..inference.result import Result
+Result: TypeAlias = Any  # inference/result.py, which imports this file
 
 COVARIANCES = {
     "hessian": "observed information",
@@ -21,7 +20,7 @@ COVARIANCES = {
 }
 
 
-def summarize(result: "Result", level: float) -> Table:
+def summarize(result: Result, level: float) -> Table:
     columns = [
         result.params,
         result.se,
@@ -36,7 +35,7 @@ def summarize(result: "Result", level: float) -> Table:
 
 
 def estimate_cells(
-    result: "Result", level: float, names: list[str], columns: list[Vector]
+    result: Result, level: float, names: list[str], columns: list[Vector]
 ) -> tuple[list[str], list[list[str]]]:
     """A header, and a row for each name."""
     letter = "z" if result.df_resid is None else "t"
@@ -55,7 +54,7 @@ def estimate_cells(
     ]
 
 
-def _fit_lines(result: "Result") -> list[str]:
+def _fit_lines(result: Result) -> list[str]:
     lines = [
         f"Observations: {result.n:,.10g}   Log-likelihood: {result.loglik:.7g}   "
         f"AIC: {result.aic:.7g}   BIC: {result.bic:.7g}"
@@ -85,8 +84,7 @@ def _fit_lines(result: "Result") -> list[str]:
         lines.append(
             f"Null log-likelihood: {result.null_loglik:.7g}   "
             f"McFadden's pseudo-R²: {number(result.pseudo_r2, 4)}"
-            + " (which depends on the unit of y)"
-            * (not result.is_discrete)
+            + ("" if result.is_discrete else " (which depends on the unit of y)")
         )
         if result.prior is None and result.converged and result.n_slopes:
             statistic = max(0.0, 2 * (result.loglik - result.null_loglik))
@@ -94,13 +92,16 @@ def _fit_lines(result: "Result") -> list[str]:
             lines.append(
                 f"LR test that all slopes are 0: χ²({result.n_slopes}) = "
                 f"{statistic:.5g}, p = {number(pvalue, 3)}"
-                + " (not robust)"
-                * result.cov_type.startswith(("HC", "cluster"))
+                + (
+                    " (not robust)"
+                    if result.cov_type.startswith(("HC", "cluster"))
+                    else ""
+                )
             )
     return lines
 
 
-def _method_lines(result: "Result") -> list[str]:
+def _method_lines(result: Result) -> list[str]:
     lines = [f"Prior: {result.prior}"] if result.prior else []
     if result.fixed:
         given = (
@@ -121,12 +122,10 @@ def _method_lines(result: "Result") -> list[str]:
             *lines,
             f"Not converged, so there are no standard errors. {result.failure}",
         ]
-    steps, method = len(result.trace) - 1, result.trace.stages[-1]
-    how = (
-        f"{method}, converged in {steps:,} step{'s' * (steps != 1)}"
-        if steps
-        else method
-    )
-    errors = COVARIANCES.get(result.cov_type, result.cov_type)
-    has_errors = len(result.names) > len(result.irregular)
-    return [*lines, f"Fit: {how}" + f"   Errors: {errors}" * has_errors]
+    how = f"Fit: {result.trace.stages[-1]}"
+    if result.n_steps:
+        steps = "step" if result.n_steps == 1 else "steps"
+        how += f", converged in {result.n_steps:,} {steps}"
+    if len(result.names) > len(result.irregular):
+        how += f"   Errors: {COVARIANCES[result.cov_type]}"
+    return [*lines, how]

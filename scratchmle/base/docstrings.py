@@ -1,0 +1,54 @@
+"""The options that many estimators share, described once for all their docstrings."""
+
+import re
+import textwrap
+
+SHARED_OPTIONS = {
+    "fit_intercept": """bool, default=True
+    Whether η has an intercept, b₀.""",
+    "alpha": """float, default=0.0
+    The precision of a Normal(0, 1/alpha) prior on each slope, in your units. It
+    subtracts ½·alpha·‖slopes‖² from ℓ. 0 is plain maximum likelihood.""",
+    "bounds": """dict, optional
+    Limits by name, such as {"p": (0.5, None)}. They include their ends.""",
+    "cov": """str, default="hessian"
+    Where the standard errors come from: "hessian" (the observed information),
+    "expected", "opg", a sandwich ("HC0" to "HC3") or "cluster". Not every model
+    has every kind.""",
+    "solver": """str or generator function, default="newton"
+    "newton", "gradient", "bfgs", or your own function of (f, theta).""",
+    "start": """array or dict, optional
+    The parameters to climb from, in the order of `result_.names` or by name.""",
+    "learning_rate": """float, optional
+    With solver="gradient", the fixed rate in θ ← θ + rate·score. By default a rate
+    is found at each step.""",
+    "line_search": """bool, default=True
+    Whether to halve a Newton step until it climbs.""",
+    "tol": """float, default=1e-9
+    Stop when the top is within tol·√n standard errors.""",
+    "max_iter": """int, optional
+    Give up after this many steps: by default 200 for Newton-Raphson, 2,000 for
+    BFGS and 20,000 for other solvers.""",
+    "n_steps": """int, optional
+    Take exactly this many steps, to watch the solver.""",
+    "verbose": """bool, default=False
+    Whether to print each step.""",
+    "backend": """str, default="auto"
+    What does the per-row work: "cython", "numpy" or, for some models, "python".
+    "auto" is the compiled kernel where there is one that agrees with NumPy.""",
+    "n_jobs": """int, optional
+    The number of the kernels' threads. By default, one for each core.""",
+}
+
+
+def with_shared_options(docstring: str, options: list[str]) -> str:
+    """Replace the line "{shared options}" by each option that is not described yet."""
+    marker = re.search(r"^( *)\{shared options\}$", docstring, re.MULTILINE)
+    if marker is None:
+        return docstring
+    entries = [
+        f"{name} : {text}"
+        for name, text in SHARED_OPTIONS.items()
+        if name in options and not re.search(rf"^ *{name} :", docstring, re.MULTILINE)
+    ]
+    return docstring.replace(marker[0], textwrap.indent("\n".join(entries), marker[1]))

@@ -1,1 +1,0 @@
-"""What the distributions have in common: options, checks and bookkeeping."""

@@ -1,0 +1,109 @@
+"""From an optimum to a Result, for every model.
+
+Near its top, ℓ is a parabola. The more sharply that curves, the less the estimate can
+move: its covariance is V = (−H)⁻¹. sandwich.py has the other kinds.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..base.errors import BoundaryWarning, warn
+from ..base.estimator import Estimator
+from ..fitting.boundary import possible_edges
+from ..fitting.optimum import Optimum
+from ..likelihood.fixed import interior
+from ..linalg import inverse_root
+from ..optimize.trace import Trace
+from .covariance import Covariance
+from .fingerprint import fingerprint
+from .result import Result
+from .sandwich import covariance_root
+
+
+@np.errstate(all="ignore")
+def make_result(optimum: Optimum, model: Estimator, **known: Any) -> Result:
+    """`known` holds any fields that came with a closed form, such as its covariance."""
+    likelihood, options = optimum.likelihood, model.get_params()
+    fields: dict[str, Any] = {
+        "title": likelihood.title,
+        "names": likelihood.names,
+        "n": likelihood.n,
+    }
+    fields |= {"bounds": likelihood.bounds, "edges": likelihood.edges}
+    if "covariance" not in known:
+        with likelihood.backend.sharing_cores(len(likelihood.names)):
+            fields |= _estimate_and_errors(optimum, options["cov"])
+    fields |= known
+    fields = likelihood.details(fields["params"]) | fields
+
+    trace = optimum.trace
+    if trace is None:
+        row = fields["params"].copy(), optimum.sums.value, 0.0, "closed form"
+        trace = Trace(fields["names"], rows=[row])
+        if options.get("verbose"):
+            print(trace)
+    return Result(
+        trace=trace,
+        n_steps=len(trace.rows) - 1,
+        failure=optimum.failure,
+        cov_type=options["cov"],
+        options=options,
+        prior=likelihood.prior.words if likelihood.prior else None,
+        irregular=list(likelihood.irregular),
+        fingerprint=fingerprint(likelihood.data, likelihood.n_coefficients is not None),
+        **fields,
+    )
+
+
+def _estimate_and_errors(optimum: Optimum, cov: str) -> dict[str, Any]:
+    likelihood, size = optimum.likelihood, len(optimum.phi)
+    params = likelihood.to_user(optimum.phi)
+    inside, free = likelihood, np.arange(size)
+    if likelihood.edges:  # a parameter on an edge has no standard error
+        inside, free = interior(likelihood, optimum.phi)
+    phi, loglik = optimum.phi[free], float(optimum.sums.value)
+
+    precision = np.zeros((len(free), len(free)))  # the prior's share of −H
+    if inside.prior is not None:
+        log_prior = inside.log_prior(phi, 2)
+        loglik, precision = loglik - log_prior.value, -log_prior.hessian
+        if not np.isfinite(log_prior.value):
+            loglik = inside.sums(phi, 0).value
+
+    root = np.full((size, max(len(free), 1)), np.nan)
+    fields: dict[str, Any] = {"params": params, "loglik": loglik, "k": float(size)}
+    if not optimum.failure and np.isfinite(loglik):
+        information = -optimum.sums.hessian
+        if inside.prior is not None and not inside.prior.is_information:
+            information, precision = information - precision, 0 * precision
+        if precision.any():  # a prior takes over tr(VP) of the parameters
+            posterior = inverse_root(information)
+            fields["k"] = size - float(np.sum(posterior * (precision @ posterior)))
+        if cov == "hessian":
+            working_root = inverse_root(information)  # V = RRᵀ = (−H)⁻¹
+        else:
+            groups = likelihood.data.groups
+            working_root = covariance_root(
+                inside, phi, cov, information, precision, groups
+            )
+        root[free, : len(free)] = inside.to_user.matrix @ working_root
+        if inside.edges:
+            fields["possible"] = possible_edges(inside, phi)
+
+    if not optimum.failure and inside is not likelihood:
+        values = dict(zip(likelihood.names, params, strict=True))
+        inner = {*inside.names, *likelihood.irregular}
+        fields["boundary"] = boundary = [name for name in values if name not in inner]
+        if boundary:
+            _warn_of_boundary({name: values[name] for name in boundary})
+    return fields | {"covariance": Covariance(root)}
+
+
+def _warn_of_boundary(values: dict[str, float]) -> None:
+    where = " and ".join(f"{name} = {value:g}" for name, value in values.items())
+    warn(
+        f"The maximum is on the boundary, at {where}. This is the limiting fit, with "
+        "no standard error for what lies there; profile_interval gives an interval.",
+        BoundaryWarning,
+    )

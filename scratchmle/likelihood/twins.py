@@ -1,0 +1,71 @@
+"""Ask a family's NumPy formulas and their twin the same small question.
+
+The probe has one row for each of a few values of η and y, and a column that marks each
+row. So entry i of the score is row i's ℓ′, and the Hessian's diagonal holds each ℓ″.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Features
+from ..base.data import Data
+from ..base.types import Sums, Vector
+from ..kernels.agreement import agree
+from ..kernels.backend import NUMPY, Backend
+from ..kernels.rows import Rows
+from .design import make_pass
+from .family import Family, Parameter
+
+ETAS = np.array([0.3, -0.7, 1.9, -2.6, 5.0, -6.5, 0.0, 1.1, 40.0, -40.0, -40.0, 40.0])
+RESPONSES = np.array([0, 1, 2, 0.4, -1.3, 7, 45])
+
+
+class Probe(NamedTuple):
+    rows: Rows
+    widths: Sequence[int]
+    beta: Vector
+    answer: Vector  # the twin's
+
+
+_probes: dict[tuple, Probe] = {}
+
+
+@np.errstate(all="ignore")
+def twins_agree(family: Family, backend: Backend) -> bool:
+    # Three predictors try every formula, however many classes there are.
+    key = family.kernel, len(family.predictors[:3]), backend.name
+    if key not in _probes:  # a twin cannot change while Python runs, but NumPy can
+        _probes[key] = _probe(family, backend)
+    rows, widths, beta, answer = _probes[key]
+    return agree(_flat(make_pass(family, rows, widths, NUMPY)(beta, 2)), answer)
+
+
+def _probe(family: Family, backend: Backend) -> Probe:
+    n = len(ETAS)
+    y = np.resize(RESPONSES[family.support.holds(RESPONSES)], n)
+    extra = None
+    if family.arguments is not None:
+        flags = dict.fromkeys(family.per_row, 1.0 * (np.arange(n) % 3 > 0))
+        y, extra = family.arguments(Data(Features(np.eye(n), None), y, per_row=flags))
+    parts = [
+        np.array([1.3]) if isinstance(p, Parameter) else np.append(0, np.roll(ETAS, a))
+        for a, p in enumerate(family.predictors[:3])
+    ]
+    widths, beta = [len(part) for part in parts], np.concatenate(parts)
+
+    # Weigh each row so that its ℓ is of size 1 at most, and none can hide another.
+    rows = Rows(np.eye(n), np.zeros(n), np.ones(n), y, None, extra)
+    alone = [
+        make_pass(family, rows.take(slice(i, i + 1)), widths, backend) for i in range(n)
+    ]
+    sizes = np.array([abs(sums(beta, 0).value) for sums in alone])
+    rows = rows._replace(weights=1 / (1 + sizes))
+    return Probe(
+        rows, widths, beta, _flat(make_pass(family, rows, widths, backend)(beta, 2))
+    )
+
+
+def _flat(sums: Sums) -> Vector:
+    return np.concatenate([[sums.value], sums.score, sums.hessian.ravel()])

@@ -1,1 +1,0 @@
-"""What the estimators have in common: options, checks and bookkeeping."""
