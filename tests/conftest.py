@@ -2,6 +2,7 @@ import os
 import warnings
 
 import pytest
+from machine import needs_kernels
 
 import scratchmle as mle
 from scratchmle.kernels.backend import choose_backend, instruction_sets
@@ -12,9 +13,6 @@ with warnings.catch_warnings():  # without kernels, hear the one warning now
     warnings.simplefilter("ignore", mle.SlowBackendWarning)
     choose_backend("auto")
 
-needs_kernels = pytest.mark.skipif(
-    not instruction_sets(), reason="the compiled kernels are not built"
-)
 BACKENDS = ["numpy", pytest.param("cython", marks=needs_kernels)]
 
 

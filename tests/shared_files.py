@@ -1,33 +1,55 @@
-"""Real data and independent answers that are kept outside the repository.
-
-SCRATCHMLE_DATA names the folder of data files. The folders `expected` and
-`hard-cases` lie beside it.
-"""
+"""Real data, and independent answers for it. reference/README.md describes the files."""
 
 import json
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+REFERENCE = Path(__file__).parent / "reference"
 TUTORIAL_DATA = Path(__file__).parents[1] / "tutorials" / "data"
 
+# These may not be copied into the repository.
+OUTSIDE = [
+    "billionaires.csv",
+    "fp.dta",
+    "heart.csv",
+    "landsat_chip.npz",
+    "nist_*.csv",
+    "sms_spam.csv",
+    "spector.csv",
+    "toy_*.csv",
+]
 
-def shared_path(name):
-    folder = os.environ.get("SCRATCHMLE_DATA")
-    if not folder:
-        pytest.skip("SCRATCHMLE_DATA is not set, so the reference data is missing")
-    path = Path(folder, name)
-    if not path.exists():
-        pytest.skip(f"SCRATCHMLE_DATA has no {name}")
-    return path
+
+def is_kept_outside(name):
+    return any(fnmatch(name, pattern) for pattern in OUTSIDE)
+
+
+def data_path(name):
+    """Where a data file is. Only an unset SCRATCHMLE_DATA excuses a missing one."""
+    if not is_kept_outside(name):
+        folders = [REFERENCE / "data", TUTORIAL_DATA]
+    elif outside := os.environ.get("SCRATCHMLE_DATA"):
+        folders = [Path(outside)]
+    else:
+        pytest.skip(f"{name} is not in the repository, and SCRATCHMLE_DATA is not set")
+    for folder in folders:
+        if (folder / name).is_file():
+            return folder / name
+    pytest.fail(f"{name} is missing from {' and '.join(map(str, folders))}")
+
+
+def read_reference(path):
+    return json.loads((REFERENCE / path).read_text("utf-8"))
 
 
 def expected_case(name):
     """A case's reference values, and the rows that they were computed from."""
-    case = json.loads(shared_path(f"../expected/{name}.json").read_text("utf-8"))
-    frame = pd.read_csv(shared_path(case["data"]))
+    case = read_reference(f"expected/{name}.json")
+    frame = pd.read_csv(data_path(case["data"]))
     for column, expression in (case.get("derived") or {}).items():
         frame[column] = frame.eval(expression)
     if "complete" in case.get("rows", ""):
@@ -36,8 +58,8 @@ def expected_case(name):
 
 
 def hard_case(name):
-    cases = json.loads(shared_path("../hard-cases/cases.json").read_text("utf-8"))
-    return next(case for case in cases if case["name"] == name)
+    cases = read_reference("hard-cases/cases.json")
+    return {case["name"]: case for case in cases}[name]
 
 
 def tutorial_data(name):

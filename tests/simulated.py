@@ -42,6 +42,7 @@ REGRESSIONS = {
     ),
     "weibull": (mle.WeibullRegression, [*SLOPES, 1.6]),
 }
+CLIMBED = [name for name in REGRESSIONS if name not in ("linear", "ridge")]
 
 
 def regression(name, seed=0, n=300):
@@ -67,6 +68,21 @@ def regression(name, seed=0, n=300):
         stop = rng.exponential(5, n)
         y, more = np.minimum(y, stop), {"event": y <= stop}
     return make, X, y, more
+
+
+def gaussian_classes(n=300, p=3, K=3, seed=0):
+    """Values are multiples of 1/64, so that a large offset leaves them exact."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(K, size=n)
+    mixing = np.eye(p) + rng.normal(size=(K, p, p)) / (2 * np.sqrt(p))
+    X = np.einsum("ij,ijk->ik", rng.normal(size=(n, p)), mixing[y])
+    return np.round(64 * (X + rng.normal(size=(K, p))[y])) / 64, y
+
+
+def word_counts(n=100, p=12, K=3, seed=0):
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(n) % K
+    return rng.poisson(rng.random((K, p))[y]), y
 
 
 def with_ones(X):

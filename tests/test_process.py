@@ -1,4 +1,4 @@
-"""Threads, forks, interrupts and sizes."""
+"""Threads, forks, interrupts, sizes, and what an import loads."""
 
 import os
 import signal
@@ -8,10 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import needs_kernels
+from machine import needs_kernels, run_python
 from numpy.testing import assert_allclose, assert_array_equal
 from simulated import binary
-from test_backends import run_python
 
 import scratchmle as mle
 
@@ -105,3 +104,15 @@ def test_offsets_past_two_to_the_31(model, strides, tmp_path):
     fitted = model().fit(X, y)
     assert_allclose(fitted.predict_proba(far), fitted.predict_proba(X))
     os.remove(file.filename)
+
+
+def test_import_and_fit_load_nothing_heavy():
+    printed = run_python("""
+import sys
+import scratchmle as mle
+for model in mle.LogisticRegression, mle.LinearRegression, mle.RidgeRegression:
+    model(backend="numpy").fit([[0], [1], [2], [3]], [0, 1, 0, 1]).result_.se
+heavy = "sklearn statsmodels pandas matplotlib scipy.stats scipy.special scipy.linalg"
+print([name for name in heavy.split() if name in sys.modules])
+""")
+    assert printed.strip() == "[]"

@@ -13,7 +13,7 @@ import matplotlib.pyplot as plt
 import pooch
 import pytest
 import requests
-from shared_files import expected_case, shared_path
+from shared_files import data_path, expected_case
 
 TUTORIALS = Path(__file__).parents[1] / "tutorials"
 LESSONS = sorted(TUTORIALS.glob("[0-9][0-9]_*.py"))
@@ -38,7 +38,7 @@ def elsewhere(tmp_path, monkeypatch):
 @each_script
 def test_runs_prints_and_saves_a_figure(script, elsewhere, monkeypatch, capsys):
     if "course.billionaires()" in script.read_text(encoding="utf-8"):
-        shared_path("fp.dta")  # skip, rather than download
+        data_path("fp.dta")  # skip, rather than download
     monkeypatch.syspath_prepend(script.parent)  # as `python script` does
     runpy.run_path(str(script), run_name="__main__")  # pytest makes warnings errors
 
@@ -60,6 +60,7 @@ def test_opens_as_a_notebook(script):
 
 
 def test_each_lesson_has_its_solutions():
+    assert LESSONS
     assert [path.name for path in LESSONS] == [path.name for path in SOLUTIONS]
 
 
@@ -77,14 +78,17 @@ def test_a_window_that_waits_says_so_first(elsewhere, monkeypatch, capsys):
 
 def test_each_data_file_is_credited():
     credits = (TUTORIALS / "data" / "README.md").read_text(encoding="utf-8")
-    for path in TUTORIALS.glob("data/*.csv"):
+    paths = list(TUTORIALS.glob("data/*.csv"))
+    assert paths
+    for path in paths:
         assert f"## {path.name}" in credits
 
 
 def test_lesson_6_replicates_the_billionaires(elsewhere, monkeypatch):
-    shared_path("fp.dta")
+    data_path("fp.dta")
     monkeypatch.syspath_prepend(TUTORIALS)
     lesson = runpy.run_path(str(TUTORIALS / "06_poisson_regression.py"))
+    assert len(lesson["models"]) == 3
     for number, model in enumerate(lesson["models"], 1):
         case, _ = expected_case(f"billionaires_poisson_{number}")
         r = model.result_
