@@ -17,6 +17,7 @@ from ..base.types import Matrix, Sums, Vector
 from ..linalg import balanced_eigh
 
 BEND = 1e-4
+FLAT_STRETCH = 1e6  # a step this much longer has 10⁻¹² of the curvature: none
 
 
 def _slope(
@@ -52,6 +53,19 @@ def _too_long(
     return float(np.max([by_bend, by_rise, np.sqrt(misfit / (10 * BEND))]))
 
 
+def _are_independent(steps: Matrix) -> bool:
+    """Whether the steps can be turned back into the axes without drowning in rounding.
+
+    The largest eigenvalue of |V⁻¹||V| is V's condition number in the best of units, so
+    neither a step's length nor a parameter's unit counts against it.
+    """
+    try:
+        growth = np.abs(np.linalg.inv(steps)) @ np.abs(steps)
+        return bool(np.abs(np.linalg.eigvals(growth)).max(initial=1) < 1e12)
+    except np.linalg.LinAlgError:  # singular, or not finite
+        return False
+
+
 class Differences:
     def __init__(
         self,
@@ -74,9 +88,10 @@ class Differences:
         if not (order and np.isfinite(value)):
             return Sums(value, *(score, hessian)[:order])
 
-        free, guesses = self._first_guess(theta)
-        for _ in range(3):
-            steps, slopes, bends = self._along(theta, here, guesses)
+        free = self._free(theta)
+        steps, slopes, bends = self._first_steps(theta, here)
+        longest = FLAT_STRETCH * np.abs(steps).max(axis=0, initial=0)
+        for turns_left in (2, 1, 0):
             to_axes = np.linalg.inv(steps[:, free])
             score[free] = to_axes @ (slopes @ self.weights)
             if order == 1:
@@ -90,26 +105,41 @@ class Differences:
             if np.abs(spreads).min(initial=1) > 1e-3:
                 self._good_steps = steps
                 break
+            # Along a flat ridge a step grows until only rounding bends it. Another turn
+            # would mix it into the other steps, and swamp them.
+            if not turns_left or (np.abs(steps) > longest).any():
+                break
             # A long, thin hill is lost between these steps. Step along and across it.
             stretch = np.maximum(np.abs(spreads), 1e-8) ** -0.5
             guesses = (directions * stretch).T * (sizes.mean() / sizes) @ steps
+            steps, slopes, bends = self._along(theta, here, guesses)
+            if not _are_independent(steps[:, free]):
+                break  # the answer from the steps before stands
         return Sums(value, *(score, hessian)[:order])
 
     def row_scores(self, theta: Vector) -> Matrix:
-        free, guesses = self._first_guess(theta)
-        here = self.rows(theta)
-        steps, slopes, _ = self._along(theta, here, guesses)
+        free, here = self._free(theta), self.rows(theta)
+        steps, slopes, _ = self._first_steps(theta, here)
         scores = np.full((len(here), len(theta)), np.nan)
         scores[:, free] = slopes.T @ np.linalg.inv(steps[:, free]).T
         return scores
 
-    def _first_guess(self, theta: Vector) -> tuple[Vector, Matrix]:
-        """The parameters that have room to move, and as many steps to tune."""
-        free = np.flatnonzero((self.lower < theta) & (theta < self.upper))
-        last = self._good_steps
+    def _free(self, theta: Vector) -> Vector:
+        """The parameters that have room to move."""
+        return np.flatnonzero((self.lower < theta) & (theta < self.upper))
+
+    def _first_steps(
+        self, theta: Vector, here: Vector
+    ) -> tuple[Matrix, Matrix, Vector]:
+        """Go along the last point's steps if they still serve, or else along the axes."""
+        free, last = self._free(theta), self._good_steps
         if last is not None and np.array_equal(np.flatnonzero(last.any(axis=0)), free):
-            return free, last
-        return free, np.diag(0.01 * np.where(theta == 0, 1, np.abs(theta)))[free]
+            steps, slopes, bends = self._along(theta, here, last)
+            if _are_independent(steps[:, free]):
+                return steps, slopes, bends
+        lengths = 0.01 * np.abs(theta)
+        lengths[lengths == 0] = 0.01
+        return self._along(theta, here, np.diag(lengths)[free])
 
     def _along(
         self, theta: Vector, here: Vector, guesses: Matrix
@@ -130,11 +160,11 @@ class Differences:
     ) -> tuple[Vector, list[Vector]]:
         """A step of the right length in this direction, and the rows around θ along it."""
         room = np.minimum(theta - self.lower, self.upper - theta) / 5
+        least = np.sign(step) * np.spacing(np.abs(theta))  # so that it never vanishes
         size = 1.0  # how many times too long the step is
         for _ in range(20):
             step = step / size
             crowding = np.max(np.abs(step) / room, where=step != 0, initial=1)
-            least = np.sign(step) * np.spacing(np.abs(theta))
             step = (theta + (step / crowding + least)) - theta  # exactly representable
             stencil = self._around(theta, step, self.rows)
             size = _too_long(here, *stencil)
