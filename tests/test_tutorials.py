@@ -35,6 +35,7 @@ def elsewhere(tmp_path, monkeypatch):
     sys.modules.pop("course", None)
 
 
+@pytest.mark.lesson
 @each_script
 def test_runs_prints_and_saves_a_figure(script, elsewhere, monkeypatch, capsys):
     if "course.billionaires()" in script.read_text(encoding="utf-8"):
@@ -84,6 +85,7 @@ def test_each_data_file_is_credited():
         assert f"## {path.name}" in credits
 
 
+@pytest.mark.lesson
 def test_lesson_6_replicates_the_billionaires(elsewhere, monkeypatch):
     data_path("fp.dta")
     monkeypatch.syspath_prepend(TUTORIALS)
