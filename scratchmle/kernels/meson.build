@@ -31,3 +31,11 @@ foreach name, flags : instruction_sets
     install: true,
   )
 endforeach
+
+# The kernel to read first. No fit runs it, so one build is enough.
+py.extension_module(
+  'plain_loop',
+  'plain_loop.pyx',
+  subdir: 'scratchmle/kernels',
+  install: true,
+)
