@@ -8,7 +8,7 @@ gives the same bits. Between chunks, Python can notice Ctrl-C.
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,6 +19,26 @@ BLOCK = 128  # as in blocks.pxi
 # Chunk sizes, in multiplications. The smallest outlasts waking a thread several times
 # over, and the largest takes a fraction of a second.
 LEAST_WORK, MOST_WORK = 4e6, 1e9
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # Linux, where a job may get only some cores
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def default_threads() -> int:
+    """One for each core, unless OMP_NUM_THREADS asks for fewer.
+
+    joblib sets that in its workers, so that together they do not swamp the cores. It
+    may be a list such as "4,2", whose later numbers are for threads within threads.
+    """
+    cores = usable_cores()
+    try:
+        wanted = int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0])
+    except ValueError:  # unset, or not a number
+        return cores
+    return wanted if 1 <= wanted <= cores else cores
 
 
 def row_chunks(n_rows: int, work_per_row: float) -> list[slice]:
@@ -49,9 +69,8 @@ def in_threads(
                 return
             answers[place] = work(chunk)
 
-    pool = _pool(threads - 1)
-    others = [pool.submit(take_chunks) for _ in range(min(threads, len(chunks)) - 1)]
     try:
+        others = _start(take_chunks, min(threads, len(chunks)) - 1, threads - 1)
         take_chunks()
     finally:
         waiting.clear()  # after an error or Ctrl-C, the others stop too
@@ -61,9 +80,27 @@ def in_threads(
     return answers
 
 
+def _start(
+    job: Callable[[], None], copies: int, pool_size: int
+) -> list[futures.Future]:
+    """Start copies of a job in other threads, if Python still allows it.
+
+    Once the main thread has ended it does not, and the caller works alone.
+    """
+    started = []
+    try:
+        for _ in range(copies):
+            started.append(_pool(pool_size).submit(job))
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
+    return started
+
+
 @cache
-def _pool(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, thread_name_prefix="scratchmle")
+def _pool(threads: int) -> futures.Executor:
+    # Not imported by name: after the main thread's end, even the import would fail.
+    return futures.ThreadPoolExecutor(threads, thread_name_prefix="scratchmle")
 
 
 if hasattr(os, "register_at_fork"):  # a forked child has the pools but no threads
