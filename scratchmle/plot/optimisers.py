@@ -119,7 +119,7 @@ def _draw_paths(
     lines, marks = [], []
     for k, (label, trace) in enumerate(traces.items()):
         route = trace.params[:, land.places].T
-        steps = f"{len(trace) - 1:,} step{'s' * (len(trace) != 2)}"
+        steps = "1 step" if len(trace) == 2 else f"{len(trace) - 1:,} steps"
         lines += ax.plot(
             *route, label=f"{label} ({steps})", **_step_look(k, len(trace))
         )

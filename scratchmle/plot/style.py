@@ -77,7 +77,9 @@ def labelled(fits: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
 
 def save_gif(file: Any, fps: float, film: Callable[[Axes], Iterable[Any]]) -> Path:
     """Save a frame each time that `film`, drawing on the Axes it is given, yields."""
+    from matplotlib import rc_context
     from matplotlib.animation import PillowWriter
+    from matplotlib.colors import to_rgba
     from matplotlib.figure import Figure
 
     path = Path(file)
@@ -85,10 +87,14 @@ def save_gif(file: Any, fps: float, film: Callable[[Axes], Iterable[Any]]) -> Pa
     if path.suffix.lower() != ".gif" or not path.parent.is_dir():
         raise InputError(f"file must be a .gif in a folder that exists, not '{path}'.")
     figure = Figure(figsize=SIZE, layout="constrained")  # pyplot never sees it
+    if to_rgba(figure.get_facecolor())[3] < 1:  # or each frame shows through the next
+        figure.set_facecolor("white")
     writer = PillowWriter(fps)  # type: ignore[arg-type]
     writer.setup(figure, path, dpi=90)
     for _ in film(axes(figure.subplots())):
-        writer.grab_frame()
+        # Settings for saving stills do not suit frames, which must all be one size.
+        with rc_context({"savefig.bbox": "standard"}):
+            writer.grab_frame(transparent=False, facecolor="auto")
         figure.set_layout_engine("none")  # or the Axes would shift between frames
     writer.finish()
     return path
