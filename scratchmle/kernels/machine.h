@@ -1,8 +1,19 @@
 /* The few things about the CPU that Cython has no words for. */
+#include <float.h>
 #include <stdint.h>
 #include <string.h>
 #if defined(__AVX2__)
 #  include <immintrin.h>
+#endif
+
+/* vector_math.pxi rounds x by (x + big) - big. That fails if the compiler may regroup
+   sums, or keeps extra bits as the x87 does: exp(1) would be 2. meson.build overrides
+   such flags for GCC and Clang, and this stops any other build. */
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || __FINITE_MATH_ONLY__ || \
+    defined(_M_FP_FAST)
+#  error "The kernels need IEEE arithmetic. Remove -ffast-math, -Ofast or the like from CFLAGS."
+#elif FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0
+#  error "The kernels need doubles rounded to 64 bits. On x86, add -msse2 -mfpmath=sse to CFLAGS."
 #endif
 
 /* `lanes` is as many doubles as one vector register holds; + and * act on all of
@@ -17,13 +28,30 @@
 #  endif
 typedef double lanes __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
 #  define prefetch(address) __builtin_prefetch(address)
-/* A call inside a loop stops it from being vectorised, so insist on inlining. */
-#  undef CYTHON_INLINE
-#  define CYTHON_INLINE inline __attribute__((always_inline))
 #else
 #  define LANES 1
 typedef double lanes;
 #  define prefetch(address) ((void)0)
+#endif
+
+/* Cython writes `cdef inline` as CYTHON_INLINE. Force that for our functions only: some
+   of Cython's helpers call themselves, and GCC would stop with an error. Two meanings
+   of FORCED go on a stack, and each of the marks in machine.pxi takes one off. */
+#if defined(__GNUC__)
+#  undef CYTHON_INLINE
+#  define CYTHON_INLINE inline __attribute__((unused, FORCED))
+#  define FORCED
+#  pragma push_macro("FORCED")
+#  undef FORCED
+#  define FORCED always_inline
+#  pragma push_macro("FORCED")
+#  undef FORCED
+#  define FORCED
+#  define start_forcing_inline() _Pragma("pop_macro(\"FORCED\")")
+#  define stop_forcing_inline() _Pragma("pop_macro(\"FORCED\")")
+#else
+#  define start_forcing_inline()
+#  define stop_forcing_inline()
 #endif
 
 static const lanes zeros = {0};
@@ -52,15 +80,16 @@ static inline lanes load_once(const lanes *address) {
     return v;
 }
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#  define cpu_has_avx2() \
+/* meson.build defines AVX_BUILDS where it makes them. No CPU can run a missing one. */
+#if defined(AVX_BUILDS)
+#  define can_run_avx2() \
      (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-#  define cpu_has_avx512() \
+#  define can_run_avx512() \
      (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && \
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
 #else
-#  define cpu_has_avx2() 0
-#  define cpu_has_avx512() 0
+#  define can_run_avx2() 0
+#  define can_run_avx512() 0
 #endif
 
 /* The same 64 bits, read as the other type. These compile to no instruction. */
