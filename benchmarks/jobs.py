@@ -455,7 +455,7 @@ def importing():
     def call(module):
         return lambda: (
             subprocess.run(
-                [sys.executable, "-c", f"import {module}"], check=True
+                [sys.executable, "-P", "-c", f"import {module}"], check=True
             ).returncode
         )
 

@@ -184,7 +184,7 @@ course.show("04_boundaries")
 #
 # ## Read next
 #
-# `scratchmle/models/logistic.py` has the likelihood, and
+# `scratchmle/models/logistic.py` has the whole algorithm, and
 # `scratchmle/optimize/gradient_ascent.py` has the loop.
 #
 # ## Exercises

@@ -22,8 +22,9 @@ from ..linalg import inverse_root
 from .comparison import nesting
 from .covariance import row_lengths
 from .delta import linearize
+from .restricted import Revisit
 from .result import Result
-from .revisit import Revisit, likelihood_of_fit, read_null, result_of
+from .revisit import likelihood_of_fit, read_null, result_of
 from .sandwich import KINDS, SANDWICHES, covariance_root
 
 

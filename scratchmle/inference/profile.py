@@ -15,7 +15,8 @@ import scipy
 from ..base.errors import ConvergenceError
 from ..base.options import check_number
 from ..base.types import Matrix, Vector
-from .revisit import Revisit, position
+from .restricted import Revisit
+from .revisit import position
 
 FAR = 1e8  # standard errors: a profile that has not dropped by here never will
 

@@ -48,10 +48,12 @@ def choose_backend(
     """What a model's `backend` and `n_jobs` options ask for."""
     choices = ("auto", "cython", "numpy", "python")
     check_choice("backend", backend, choices if has_loops else choices[:3])
-    if n_jobs is None or n_jobs == -1:
+    if n_jobs is None:
+        threads = default_threads()
+    elif n_jobs == -1:
         threads = usable_cores()
     else:
-        check_count("n_jobs (None or -1 for all cores)", n_jobs)
+        check_count("n_jobs (or None, or -1 for all cores)", n_jobs)
         threads = int(n_jobs)
 
     if backend == "auto":
@@ -72,6 +74,20 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):  # Linux, where a job may get only some cores
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def default_threads() -> int:
+    """One for each core, unless OMP_NUM_THREADS asks for fewer.
+
+    joblib sets that in its workers, so that together they do not swamp the cores. It
+    may be a list such as "4,2", whose later numbers are for threads within threads.
+    """
+    cores = usable_cores()
+    try:
+        wanted = int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0])
+    except ValueError:  # unset, or not a number
+        return cores
+    return wanted if 1 <= wanted <= cores else cores
 
 
 @cache  # so that the warning is given once

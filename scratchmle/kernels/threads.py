@@ -21,26 +21,6 @@ BLOCK = 128  # as in blocks.pxi
 LEAST_WORK, MOST_WORK = 4e6, 1e9
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):  # Linux, where a job may get only some cores
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def default_threads() -> int:
-    """One for each core, unless OMP_NUM_THREADS asks for fewer.
-
-    joblib sets that in its workers, so that together they do not swamp the cores. It
-    may be a list such as "4,2", whose later numbers are for threads within threads.
-    """
-    cores = usable_cores()
-    try:
-        wanted = int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0])
-    except ValueError:  # unset, or not a number
-        return cores
-    return wanted if 1 <= wanted <= cores else cores
-
-
 def row_chunks(n_rows: int, work_per_row: float) -> list[slice]:
     """About 16 runs of rows, each a whole number of blocks but the last."""
     work = min(max(n_rows * work_per_row / 16, LEAST_WORK), MOST_WORK)

@@ -12,7 +12,8 @@ import scipy
 
 from ..base.errors import FitError, InputError, listing
 from ..base.types import Matrix, Vector
-from ..inference.revisit import Revisit, any_result
+from ..inference.restricted import Revisit
+from ..inference.revisit import any_result
 from .style import COLORS, Axes, label_axes
 
 

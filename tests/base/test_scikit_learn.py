@@ -15,10 +15,10 @@ import scratchmle as mle
 class WholeCounts:
     """scikit-learn's checks fit fractional y, which these two models refuse: round it."""
 
-    def _read_rows(self, X, y, **more):
+    def fit(self, X, y, sample_weight=None):
         if y is not None and np.asarray(y).dtype.kind in "fO":
             y = np.round(np.asarray(y, dtype=float))
-        return super()._read_rows(X, y, **more)
+        return super().fit(X, y, sample_weight)
 
 
 class RoundedNegativeBinomial(WholeCounts, mle.NegativeBinomialRegression):

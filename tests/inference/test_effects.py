@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from simulated import REGRESSIONS, differences, regression, with_ones
 
 import scratchmle as mle
+from scratchmle.models.regression import surface_of
 
 GLMS = {
     "logistic": sm.families.Binomial(),
@@ -58,7 +59,7 @@ def test_effects_and_intervals_against_differences(name):
 
     def means(theta, rows):
         return np.array(
-            [mean.value for mean in model._surface(rows, params=theta).means()]
+            [mean.value for mean in surface_of(model, rows, params=theta).means()]
         )
 
     def effects(theta):

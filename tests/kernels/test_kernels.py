@@ -10,13 +10,12 @@ from scratchmle.kernels.backend import Backend, compiled
 from scratchmle.kernels.loops import ROW_TERMS
 from scratchmle.kernels.rows import Rows
 from scratchmle.likelihood import chain_rule
-from scratchmle.likelihood.backends import make_pass
+from scratchmle.likelihood.design import design_matrix, make_pass
 from scratchmle.likelihood.family import Parameter
 from scratchmle.likelihood.squares import SQUARES
-from scratchmle.models import multinomial, zero_inflated
-from scratchmle.models.linear import NORMAL
-from scratchmle.models.logistic import LOGISTIC
+from scratchmle.models import logistic, multinomial, zero_inflated
 from scratchmle.models.negative_binomial import NEGATIVE_BINOMIAL
+from scratchmle.models.normal import NORMAL
 from scratchmle.models.poisson import POISSON
 from scratchmle.models.probit import PROBIT
 from scratchmle.models.weibull import WEIBULL
@@ -45,14 +44,14 @@ def lifetimes(rng, n):
 
 # family, a maker of (y, extra), and the largest |η| at which its ℓ is finite
 FAMILIES = {
-    "logistic": (LOGISTIC, labels, 1e4),
+    "logistic": (logistic.family_for(np.arange(2)), labels, 1e4),
     "squares": (SQUARES, reals, 1e4),
     "normal": (NORMAL, reals, 1e4),
     "multinomial": (multinomial.family(np.arange(4)), classes, 1e4),
     "probit": (PROBIT, labels, 1e4),
     "poisson": (POISSON, counts, 600),
     "negative_binomial": (NEGATIVE_BINOMIAL, counts, 200),
-    "zero_inflated": (zero_inflated.family([0]), counts, 300),
+    "zero_inflated": (zero_inflated.family((0,)), counts, 300),
     "weibull": (WEIBULL, lifetimes, 300),
 }
 LAYOUTS = [
@@ -77,7 +76,7 @@ def random_case(name, rng, n, p, layout=np.asarray, reach=2.0):
     rows = Rows(X, rng.normal(size=p), rng.uniform(0.5, 2, p), y, weights, extra)
     if responses is counts and rng.random() < 0.5:
         rows = rows._replace(offset=rng.normal(size=n))
-    Z, parts = rows.design(), []
+    Z, parts = design_matrix(rows), []
     for predictor in family.predictors:
         if isinstance(predictor, Parameter):
             parts.append(rng.uniform(0.3, 2, 1))
@@ -89,7 +88,7 @@ def random_case(name, rng, n, p, layout=np.asarray, reach=2.0):
 
 def sizes_of_terms(family, rows, widths, beta):
     """Σ|term| for each sum, scaled up where Σ|zβ| passes 100 and η loses digits."""
-    Z = rows.design()
+    Z = design_matrix(rows)
     designs = [Z[:, :width] for width in widths]
     etas = chain_rule.linear_predictors(designs, beta, rows.offset)
     terms = chain_rule.terms_at(family.row_terms, etas, rows)

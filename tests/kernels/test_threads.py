@@ -6,13 +6,14 @@ import threading
 
 import pytest
 
-from scratchmle.kernels import threads
-from scratchmle.kernels.threads import default_threads, in_threads
+from scratchmle.kernels import backend
+from scratchmle.kernels.backend import default_threads
+from scratchmle.kernels.threads import in_threads
 
 
 @pytest.fixture
 def eight_cores(monkeypatch):
-    monkeypatch.setattr(threads, "usable_cores", lambda: 8)
+    monkeypatch.setattr(backend, "usable_cores", lambda: 8)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
 
 

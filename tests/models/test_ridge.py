@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from simulated import line, with_ones
+from simulated import differences, line, with_ones
 from sklearn.linear_model import Ridge
 
 import scratchmle as mle
@@ -102,3 +102,18 @@ def test_repeated_and_constant_columns_share_and_vanish(backend):
     coef = mle.RidgeRegression(backend=backend).fit(X, y).coef_
     single = mle.RidgeRegression(0.5).fit(X[:, :1], y).coef_[0]
     assert_allclose(coef, [single / 2, single / 2, 0], rtol=1e-6, atol=1e-15)
+
+
+@pytest.mark.parametrize("alpha", [30.0, "loo"])
+def test_the_likelihood_carries_the_prior(alpha):
+    X, y = line()
+    model = mle.RidgeRegression(alpha).fit(X, y)
+    for L in model.likelihood(X, y), mle.RidgeRegression(alpha).likelihood(X, y):
+        phi, sigma = L.working(model.result_.params), model.result_.params[-1]
+        assert_allclose(L.value(model.result_.params), model.result_.loglik)
+        assert_allclose(L.log_posterior(phi, 1).score[:-1], 0, atol=1e-8)
+        value, score, hessian = L.log_prior(phi, 2)
+        assert_allclose(value, -model.alpha_ * np.sum(model.coef_**2) / (2 * sigma**2))
+        for order, exact in enumerate([score, hessian]):
+            slopes = differences(lambda p, L=L, i=order: L.log_prior(p, 2)[i], phi)
+            assert_allclose(exact, slopes, atol=1e-8)
