@@ -40,15 +40,33 @@ SHARED_OPTIONS = {
     The number of the kernels' threads. By default, one for each core.""",
 }
 
+DISTRIBUTION_OPTIONS = SHARED_OPTIONS | {
+    "cov": """str, default="hessian"
+    Where the standard errors come from: "hessian" (the observed information),
+    "expected", "opg", the sandwich "HC0" or "cluster".""",
+    "solver": """str or generator function, default="auto"
+    "auto" is the closed form where there is one, and otherwise Newton-Raphson. Or
+    "newton", "gradient", "bfgs", or your own function of (f, theta).""",
+    "backend": """str, default="auto"
+    It changes nothing: a distribution always runs on NumPy.""",
+}
+
+MARKERS = {
+    "{shared options}": SHARED_OPTIONS,
+    "{distribution options}": DISTRIBUTION_OPTIONS,
+}
+
 
 def with_shared_options(docstring: str, options: list[str]) -> str:
-    """Replace the line "{shared options}" by each option that is not described yet."""
-    marker = re.search(r"^( *)\{shared options\}$", docstring, re.MULTILINE)
-    if marker is None:
-        return docstring
-    entries = [
-        f"{name} : {text}"
-        for name, text in SHARED_OPTIONS.items()
-        if name in options and not re.search(rf"^ *{name} :", docstring, re.MULTILINE)
-    ]
-    return docstring.replace(marker[0], textwrap.indent("\n".join(entries), marker[1]))
+    """Replace a line in MARKERS by each of its options that is not described yet."""
+    described = re.findall(r"^ *(\w+) :", docstring, re.MULTILINE)
+    lines = []
+    for line in docstring.split("\n"):
+        if line.strip() not in MARKERS:
+            lines.append(line)
+            continue
+        indent = line[: line.index("{")]
+        for name, text in MARKERS[line.strip()].items():
+            if name in options and name not in described:
+                lines.append(textwrap.indent(f"{name} : {text}", indent))
+    return "\n".join(lines)

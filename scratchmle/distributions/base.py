@@ -48,6 +48,26 @@ class Distribution(Estimator):
     cumulative(x)    P(X ≤ x)
     quantile(q)      its inverse; a discrete family may leave this out
     draw(rng, n)     a random sample; by default, quantiles of uniform draws
+
+    Parameters
+    ----------
+    {distribution options}
+
+    Attributes
+    ----------
+    params_ : dict
+        Every parameter, given or estimated, by name. Each is an attribute too, such as `mu_`.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Normal
+    >>> fit = Normal(sigma=2).fit([3, 4, 6, 7])
+    >>> fit.params_
+    {'mu': 5.0, 'sigma': 2.0}
+    >>> print(fit.cdf(5), fit.ppf(0.975).round(2))
+    0.5 8.92
     """
 
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None
@@ -87,14 +107,42 @@ class Distribution(Estimator):
         event: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """`event` is 1 where a lifetime ended, and 0 where it was right-censored."""
+        """Estimate the parameters that were not given.
+
+        Parameters
+        ----------
+        x : array of shape (n,)
+            The sample.
+        y : None
+            It is there for scikit-learn, which passes None.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+        event : array of shape (n,), optional
+            For lifetimes: 1 where it ended, and 0 where it was right-censored.
+        groups : array of shape (n,), optional
+            Each row's cluster, for cov="cluster".
+
+        Returns
+        -------
+        self
+        """
         sample = read_sample_of(self, x, y, sample_weight, event, groups)
         likelihood = sample_likelihood(self, sample)
         optimum = best_fit(self, likelihood, sample)  # the closed form, or else a climb
         return self.store(likelihood, make_result(optimum, self))
 
     def summary(self, level: float = 0.95) -> Table:
-        """The estimates with their errors, tests and intervals, as a table."""
+        """The estimates with their errors, tests and intervals, as a table.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level of the intervals.
+
+        Returns
+        -------
+        Table
+        """
         return self.result_.summary(level)
 
     def likelihood(
@@ -104,26 +152,74 @@ class Distribution(Estimator):
         sample_weight: ArrayLike | None = None,
         event: ArrayLike | None = None,
     ) -> Likelihood:
-        """ℓ of the parameters that are not held fixed. It needs no fit."""
+        """ℓ of the parameters that are not held fixed. It needs no fit.
+
+        Parameters
+        ----------
+        x : array of shape (n,)
+            The sample.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+        event : array of shape (n,), optional
+            For lifetimes: 1 where it ended, and 0 where it was right-censored.
+
+        Returns
+        -------
+        Likelihood
+            It gives ℓ, the score and the Hessian at any parameters.
+        """
         return sample_likelihood(
             self, read_sample_of(self, x, None, sample_weight, event, None)
         )
 
     @np.errstate(all="ignore")
     def logpdf(self, x: ArrayLike) -> Vector:
-        """The log of the density or, for counts, of the probability."""
+        """The log of the density or, for counts, of the probability.
+
+        Parameters
+        ----------
+        x : float or array
+            Where to evaluate it.
+
+        Returns
+        -------
+        float or array
+            In the shape of x.
+        """
         points, shape = read_points(x, "x")
         inside = self.support.holds(points) & np.isfinite(points)
         params = self.values()
         return where(inside, self.loglik, points, params, -np.inf).reshape(shape)[()]
 
     def pdf(self, x: ArrayLike) -> Vector:
-        """The density or, for counts, the probability."""
+        """The density or, for counts, the probability.
+
+        Parameters
+        ----------
+        x : float or array
+            Where to evaluate it.
+
+        Returns
+        -------
+        float or array
+            In the shape of x.
+        """
         return np.exp(self.logpdf(x))
 
     @np.errstate(all="ignore")
     def cdf(self, x: ArrayLike) -> Vector:
-        """P(X ≤ x)"""
+        """P(X ≤ x).
+
+        Parameters
+        ----------
+        x : float or array
+            Where to evaluate it.
+
+        Returns
+        -------
+        float or array
+            In the shape of x.
+        """
         points, shape = read_points(x, "x")
         points = np.floor(points) if self.support.is_discrete else points
         inside = self.support.holds(points) & np.isfinite(points)
@@ -134,7 +230,18 @@ class Distribution(Estimator):
 
     @np.errstate(all="ignore")
     def ppf(self, q: ArrayLike) -> Vector:
-        """The least x with P(X ≤ x) ≥ q."""
+        """The quantile: the least x with P(X ≤ x) ≥ q.
+
+        Parameters
+        ----------
+        q : float or array
+            Probabilities, from 0 to 1.
+
+        Returns
+        -------
+        float or array
+            In the shape of q.
+        """
         shares, shape = read_points(q, "q")
         require(
             (shares >= 0) & (shares <= 1),
@@ -154,13 +261,40 @@ class Distribution(Estimator):
     def sample(
         self, n: int, seed: Seed = None, *, params: Params | None = None
     ) -> Vector:
-        """n random values. `params` stands in for the parameters that are not fixed."""
+        """Draw at random, with the given or fitted parameters.
+
+        Parameters
+        ----------
+        n : int
+            How many to draw.
+        seed : int or numpy.random.Generator, optional
+            The same seed gives the same draws.
+        params : array or dict, optional
+            Values to use for the parameters that are not held fixed.
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         check_count("n", n, at_least=0)
         with np.errstate(over="ignore"):
             return self.draw(np.random.default_rng(seed), n, *self.values(params))
 
     def score(self, x: ArrayLike, y: None = None) -> float:
-        """The mean log-density, as scikit-learn's model selection expects."""
+        """The mean log-density, as scikit-learn's model selection expects.
+
+        Parameters
+        ----------
+        x : array of shape (n,)
+            The sample.
+        y : None
+            It is there for scikit-learn, which passes None.
+
+        Returns
+        -------
+        float
+            Higher is better.
+        """
         return float(np.mean(self.logpdf(x)))
 
     # ---- What a family may say for itself

@@ -5,7 +5,7 @@
 A Beta(a, b) prior adds a − 1 imaginary heads and b − 1 imaginary tails.
 """
 
-from typing import Any
+from typing import cast
 
 import numpy as np
 import scipy
@@ -49,7 +49,7 @@ class Coin(Distribution):
         tails = max(sample.total(self.tosses - sample.x) + (b - 1), 0)
         return (heads / (heads + tails),)
 
-    def posterior(self, sample: Sample, params: dict[str, Any]) -> Beta:
+    def posterior(self, sample: Sample, params: dict[str, float]) -> Beta:
         a, b = map(float, prior_values(self))
         return Beta(
             a=a + sample.total(sample.x), b=b + sample.total(self.tosses - sample.x)
@@ -65,6 +65,39 @@ class Coin(Distribution):
 
 @with_options
 class Bernoulli(Coin):
+    """One toss of a coin: 1 with probability p, and otherwise 0.
+
+    The estimate is the share of ones, and its standard error is √(p(1 − p)/n).
+
+    Parameters
+    ----------
+    p : float, optional
+        The probability of heads. If given, it is held fixed.
+    prior : Beta, optional
+        A prior on p. The estimate is then the posterior's mode.
+    {distribution options}
+
+    Attributes
+    ----------
+    p_ : float
+        The estimate, or the value that was given.
+    params_ : dict
+        The same, by name.
+    posterior_ : Beta
+        The posterior of p, if there is a prior.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Bernoulli, Beta
+    >>> tosses = [1, 1, 0, 1, 0, 1, 1, 1]
+    >>> Bernoulli().fit(tosses).p_
+    0.75
+    >>> Bernoulli(prior=Beta(2, 2)).fit(tosses).posterior_
+    Beta(a=8.0, b=4.0)
+    """
+
     p: float | None = parameter()
 
     title = "Bernoulli distribution"
@@ -73,9 +106,39 @@ class Bernoulli(Coin):
 
 @with_options
 class Binomial(Coin):
-    """`n`, the number of tosses behind each value, must be given."""
+    """The number of heads in n tosses of a coin.
 
-    n: Any = parameter()
+    The estimate pools the rows: all the heads, over all the tosses.
+
+    Parameters
+    ----------
+    n : int
+        The number of tosses behind each value. It must be given.
+    p : float, optional
+        The probability of heads. If given, it is held fixed.
+    prior : Beta, optional
+        A prior on p. The estimate is then the posterior's mode.
+    {distribution options}
+
+    Attributes
+    ----------
+    p_ : float
+        The estimate, or the value that was given.
+    params_ : dict
+        The same, by name.
+    posterior_ : Beta
+        The posterior of p, if there is a prior.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Binomial
+    >>> Binomial(n=10).fit([3, 5, 4, 4]).p_
+    0.4
+    """
+
+    n: int | None = parameter()
     p: float | None = parameter()
 
     title = "Binomial distribution"
@@ -83,7 +146,7 @@ class Binomial(Coin):
     @property
     def tosses(self) -> int:  # type: ignore[override]
         check_count("n, the number of trials,", self.n)
-        return int(self.n)
+        return int(cast(int, self.n))
 
     @property
     def support(self) -> Support:  # type: ignore[override]

@@ -17,6 +17,34 @@ from .sample import Sample
 
 @with_options
 class Beta(Distribution):
+    """Shares that lie strictly between 0 and 1.
+
+    The mean is a/(a + b), and a larger a + b holds the values closer to it. There is
+    no closed form, so the fit climbs from the a and b that match the mean and variance.
+
+    Parameters
+    ----------
+    a, b : float, optional
+        The shapes, which pull toward 1 and toward 0. One that is given is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    a_, b_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Beta
+    >>> fit = Beta().fit([0.1, 0.2, 0.25, 0.3, 0.5, 0.6])
+    >>> round(fit.a_, 2), round(fit.b_, 2)
+    (2.28, 4.72)
+    """
+
     a: float | None = parameter()
     b: float | None = parameter()
 

@@ -15,7 +15,7 @@ from ..base.bounds import POSITIVE
 from ..base.errors import FitError, NoMaximumError
 from ..base.estimator import with_options
 from ..base.support import POSITIVES
-from ..base.types import Vector
+from ..base.types import Term, Vector
 from ..fitting.optimum import Optimum
 from ..fitting.pipeline import climb
 from ..likelihood.base import Likelihood
@@ -30,6 +30,37 @@ from .weibull import Weibull
 
 @with_options
 class BurrXII(Distribution):
+    """Positive values with a heavy tail, such as incomes and losses.
+
+    Far out, the survival falls like x^−ck. If the likelihood keeps rising toward a
+    Weibull or a Pareto, `fit` raises NoMaximumError, whose `limit` is that fit.
+
+    Parameters
+    ----------
+    c, k : float, optional
+        The two shapes. One that is given is held fixed.
+    scale : float, optional
+        In the unit of x. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    c_, k_, scale_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import BurrXII
+    >>> simulated = BurrXII(c=3, k=2, scale=10).sample(5000, seed=0)
+    >>> fit = BurrXII().fit(simulated)
+    >>> round(fit.c_), round(fit.k_), round(fit.scale_)
+    (3, 2, 10)
+    """
+
     c: float | None = parameter()
     k: float | None = parameter()
     scale: float | None = parameter()
@@ -40,14 +71,14 @@ class BurrXII(Distribution):
     is_lifetime = True
 
     def loglik(
-        self, x: Vector, c: float, k: float, scale: float, event: Any = 1.0
+        self, x: Vector, c: float, k: float, scale: float, event: Term = 1.0
     ) -> Vector:
         w = np.log(x / scale)
         log_front = np.log(c * k / scale) + (c - 1) * w  # log ck(x/s)^(c−1)/s
         return event * log_front - (k + event) * softplus(c * w)
 
     def derivatives(
-        self, x: Vector, c: float, k: float, scale: float, event: Any = 1.0
+        self, x: Vector, c: float, k: float, scale: float, event: Term = 1.0
     ) -> Derivatives:
         w = np.log(x / scale)
         logged = softplus(c * w)  # log(1 + (x/s)ᶜ)

@@ -11,7 +11,7 @@ So m̂ = x̄, and k̂ solves log k − ψ(k) = ḡ, which has no closed form. A 
 climbs in (k, m), with `GammaByMean` below; one with censoring or options, in (k, s).
 """
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import scipy
@@ -41,6 +41,36 @@ def shape_for_gap(gap: float) -> float:
 
 @with_options
 class Gamma(Distribution):
+    """Positive, skewed values, such as the wait for several events in a row.
+
+    The mean is shape·scale, and the fit makes it x̄. The shape has no closed form.
+    Lifetimes may be censored: see `event` in `fit`.
+
+    Parameters
+    ----------
+    shape : float, optional
+        1 is the exponential, and more is nearer a bell. If given, it is held fixed.
+    scale : float, optional
+        In the unit of x: 1/rate. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    shape_, scale_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Gamma
+    >>> fit = Gamma().fit([1, 2, 3, 4, 10])
+    >>> round(fit.shape_, 2), round(fit.shape_ * fit.scale_, 2)
+    (1.87, 4.0)
+    """
+
     shape: float | None = parameter()
     scale: float | None = parameter()
 
@@ -51,7 +81,7 @@ class Gamma(Distribution):
     nests = {Exponential.title: False}
 
     def loglik(
-        self, x: Vector, shape: float, scale: float, event: Any = None
+        self, x: Vector, shape: float, scale: float, event: Vector | None = None
     ) -> Vector:
         loglik = log_gamma_density(x, shape, shape * scale)
         if event is not None:
@@ -59,7 +89,7 @@ class Gamma(Distribution):
         return loglik
 
     def derivatives(
-        self, x: Vector, shape: float, scale: float, event: Any = None
+        self, x: Vector, shape: float, scale: float, event: Vector | None = None
     ) -> Derivatives:
         z = x / scale
         terms = np.array(
@@ -110,7 +140,25 @@ class Gamma(Distribution):
         event: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """`event` is 1 where a lifetime ended, and 0 where it was right-censored."""
+        """Estimate the parameters that were not given.
+
+        Parameters
+        ----------
+        x : array of shape (n,)
+            The sample.
+        y : None
+            It is there for scikit-learn, which passes None.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+        event : array of shape (n,), optional
+            For lifetimes: 1 where it ended, and 0 where it was right-censored.
+        groups : array of shape (n,), optional
+            Each row's cluster, for cov="cluster".
+
+        Returns
+        -------
+        self
+        """
         sample = read_sample_of(self, x, y, sample_weight, event, groups)
         # When k is large, k and s are almost perfectly correlated, but k and m are not.
         given = self.shape, self.scale, self.bounds, self.start, self.learning_rate
@@ -147,11 +195,13 @@ class Gamma(Distribution):
 class GammaByMean(Gamma):
     """The same family, with the mean m in the place of the scale."""
 
-    def loglik(self, x: Vector, shape: float, mean: float, event: Any = None) -> Vector:
+    def loglik(
+        self, x: Vector, shape: float, mean: float, event: Vector | None = None
+    ) -> Vector:
         return log_gamma_density(x, shape, mean)
 
     def derivatives(
-        self, x: Vector, shape: float, mean: float, event: Any = None
+        self, x: Vector, shape: float, mean: float, event: Vector | None = None
     ) -> Derivatives:
         _, delta_slope, delta_bend = stirling_error(shape)
         u = (x - mean) / mean

@@ -9,7 +9,7 @@ Its parameters are the d means and then the lower triangle of Σ, row by row.
 
 from collections.abc import Callable
 from dataclasses import field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 import scipy
@@ -113,6 +113,35 @@ class NormalLikelihood(WhitenedLikelihood):
 
 @with_options
 class MultivariateNormal(Estimator):
+    """The bell curve in several dimensions.
+
+    The estimates are the sample's mean and its covariance, divided by n and not n − 1.
+
+    Parameters
+    ----------
+    mean : array of shape (d,), optional
+        The centre. If given, it is held fixed.
+    covariance : array of shape (d, d), optional
+        The covariance of the data, Σ. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    mean_ : array of shape (d,)
+    covariance_ : array of shape (d, d)
+    result_ : Result
+        Its parameters are the means and then the lower triangle of Σ, row by row.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import MultivariateNormal
+    >>> fit = MultivariateNormal().fit([[0, 0], [2, 1], [2, 3], [4, 4]])
+    >>> fit.mean_.round(2).tolist()
+    [2.0, 2.0]
+    >>> fit.covariance_.round(2).tolist()
+    [[2.0, 2.0], [2.0, 2.5]]
+    """
+
     mean: ArrayLike | None = parameter()
     covariance: ArrayLike | None = parameter()
     cov: str = "hessian"
@@ -134,6 +163,23 @@ class MultivariateNormal(Estimator):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
+        """Estimate the parameters that were not given.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, d)
+            The sample, with one point in each row.
+        y : None
+            It is there for scikit-learn, which passes None.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+        groups : array of shape (n,), optional
+            Each row's cluster, for cov="cluster".
+
+        Returns
+        -------
+        self
+        """
         check_no_response(y)
         check_backend(self.backend)
         given = read_given(self.mean, self.covariance)
@@ -153,13 +199,36 @@ class MultivariateNormal(Estimator):
         return self.store(likelihood, make_result(optimum, self, params=theta))
 
     def summary(self, level: float = 0.95) -> Table:
-        """The estimates with their errors, tests and intervals, as a table."""
+        """The estimates with their errors, tests and intervals, as a table.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level of the intervals.
+
+        Returns
+        -------
+        Table
+        """
         return self.result_.summary(level)
 
     def likelihood(
         self, X: ArrayLike, *, sample_weight: ArrayLike | None = None
     ) -> Likelihood:
-        """ℓ of the parameters that are not held fixed. It needs no fit."""
+        """ℓ of the parameters that are not held fixed. It needs no fit.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, d)
+            The sample, with one point in each row.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+
+        Returns
+        -------
+        Likelihood
+            It gives ℓ, the score and the Hessian at any parameters.
+        """
         given = read_given(self.mean, self.covariance)
         data = read_points(X, sample_weight, None, given)
         return holding_given(
@@ -167,22 +236,66 @@ class MultivariateNormal(Estimator):
         )
 
     def score(self, X: ArrayLike, y: None = None) -> float:
-        """The mean log-density, as scikit-learn's model selection expects."""
+        """The mean log-density, as scikit-learn's model selection expects.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, d)
+            The sample, with one point in each row.
+        y : None
+            It is there for scikit-learn, which passes None.
+
+        Returns
+        -------
+        float
+            Higher is better.
+        """
         return float(np.mean(self.logpdf(X)))
 
     def pdf(self, X: ArrayLike) -> Vector:
-        """The density at one point, or at each row of X."""
+        """The density.
+
+        Parameters
+        ----------
+        X : array of shape (d,) or (n, d)
+            One point, or one in each row.
+
+        Returns
+        -------
+        float or array of shape (n,)
+        """
         return np.exp(self.logpdf(X))
 
     def logpdf(self, X: ArrayLike) -> Vector:
-        """The log-density at one point, or at each row of X."""
+        """The log of the density.
+
+        Parameters
+        ----------
+        X : array of shape (d,) or (n, d)
+            One point, or one in each row.
+
+        Returns
+        -------
+        float or array of shape (n,)
+        """
         return self._at_points(log_density, X)
 
     def cdf(self, X: ArrayLike) -> Vector:
-        """P(every coordinate ≤ x). Past two dimensions it is integrated to about 1e-5."""
+        """P(every coordinate ≤ x). Past two dimensions it is integrated to about 1e-5.
+
+        Parameters
+        ----------
+        X : array of shape (d,) or (n, d)
+            One point, or one in each row.
+
+        Returns
+        -------
+        float or array of shape (n,)
+        """
         return self._at_points(scipy.stats.multivariate_normal.cdf, X)
 
-    def ppf(self, q: Any) -> Any:
+    def ppf(self, q: ArrayLike) -> NoReturn:
+        """Raise InputError, since a vector has no quantiles."""
         raise InputError(
             "A vector has no quantiles. Take one coordinate: Normal(mu, sigma).ppf(q)."
         )
@@ -190,6 +303,21 @@ class MultivariateNormal(Estimator):
     def sample(
         self, n: int, seed: Seed = None, *, params: Params | None = None
     ) -> Matrix:
+        """Draw at random, with the given or fitted parameters.
+
+        Parameters
+        ----------
+        n : int
+            How many to draw.
+        seed : int or numpy.random.Generator, optional
+            The same seed gives the same draws.
+        params : array, optional
+            Values to use for the parameters that are not held fixed.
+
+        Returns
+        -------
+        array of shape (n, d)
+        """
         check_count("n", n, at_least=0)
         mean, covariance = self._values(params)
         z = np.random.default_rng(seed).normal(size=(n, len(mean)))

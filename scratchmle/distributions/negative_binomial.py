@@ -20,6 +20,36 @@ from .sample import Sample
 
 @with_options
 class NegativeBinomial(Distribution):
+    """Counts that vary more than a Poisson's: the variance is mu + mu²/size.
+
+    If they vary no more than that, the maximum is the Poisson itself: size is
+    infinite, with a BoundaryWarning.
+
+    Parameters
+    ----------
+    size : float, optional
+        The smaller it is, the more the counts vary. If given, it is held fixed.
+    mu : float, optional
+        The mean. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    size_, mu_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import NegativeBinomial
+    >>> fit = NegativeBinomial().fit([0, 0, 1, 1, 2, 3, 7, 10])
+    >>> round(fit.size_, 2), round(fit.mu_, 2)
+    (0.89, 3.0)
+    """
+
     size: float | None = parameter()
     mu: float | None = parameter()
 

@@ -7,7 +7,7 @@ It is a central χ² with k + 2J degrees of freedom, where J is a hidden Poisson
 The derivatives of the log of such a mixture are means and covariances over J, given x.
 """
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import scipy
@@ -52,7 +52,7 @@ def mixture(x: Vector, df: float, nc: float) -> tuple[Vector, Matrix, Matrix]:
     return shared + top + np.log(total * stride), j, terms / total[:, None]
 
 
-def at_each(function: Any, j: Matrix) -> Matrix:
+def at_each(function: Callable[[Matrix], Matrix], j: Matrix) -> Matrix:
     """function(j), from a table if the same j come up in many rows."""
     low, high = j.min(), j.max()
     if high - low < j.size:
@@ -62,6 +62,36 @@ def at_each(function: Any, j: Matrix) -> Matrix:
 
 @with_options
 class NoncentralChiSquare(Distribution):
+    """The sum of df squared normals, each with variance 1 but any mean.
+
+    Its mean is df + nc. A test statistic follows it when the null hypothesis is false,
+    so it gives the test's power.
+
+    Parameters
+    ----------
+    df : float, optional
+        The degrees of freedom. If given, it is held fixed.
+    nc : float, optional
+        The noncentrality: the sum of the squared means. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    df_, nc_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import NoncentralChiSquare
+    >>> simulated = NoncentralChiSquare(df=3, nc=5).sample(2000, seed=0)
+    >>> round(NoncentralChiSquare(df=3).fit(simulated).nc_)
+    5
+    """
+
     df: float | None = parameter()
     nc: float | None = parameter()
 

@@ -6,15 +6,13 @@ With a Normal prior on μ, the estimate is an average of x̄ and the prior's mea
 weighted by its precision.
 """
 
-from typing import Any
-
 import numpy as np
 import scipy
 
 from ..base.bounds import POSITIVE, REAL
 from ..base.estimator import with_options
 from ..base.support import POSITIVES, REALS
-from ..base.types import Vector
+from ..base.types import Term, Vector
 from ..likelihood.special import LOG_SQRT_2PI, log_normal_cdf
 from .base import Derivatives, Distribution, parameter
 from .conjugate import prior_values
@@ -22,7 +20,7 @@ from .sample import Sample
 
 
 def location_scale(
-    z: Vector, slope: Any, bend: Any, scale: float, event: Any = 1
+    z: Vector, slope: Term, bend: Term, scale: float, event: Term = 1
 ) -> Derivatives:
     """Derivatives in (μ, σ) of ℓ = g(z) − event·log σ, from g′ (slope) and g″ (bend)."""
     cross = z * bend + slope
@@ -36,6 +34,41 @@ def location_scale(
 
 @with_options
 class Normal(Distribution):
+    """The bell curve.
+
+    The estimate of σ² divides by n, not n − 1, so on average it is a little too small.
+
+    Parameters
+    ----------
+    mu : float, optional
+        The mean. If given, it is held fixed.
+    sigma : float, optional
+        The standard deviation. If given, it is held fixed.
+    prior : Normal, optional
+        A prior on mu. The estimate is then the posterior's mode.
+    {distribution options}
+
+    Attributes
+    ----------
+    mu_, sigma_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    posterior_ : Normal
+        The posterior of mu, if there is a prior.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Normal
+    >>> x = [2, 4, 4, 4, 5, 5, 7, 9]
+    >>> Normal().fit(x).params_
+    {'mu': 5.0, 'sigma': 2.0}
+    >>> print(Normal(mu=0, sigma=1).cdf(1.96).round(3))
+    0.975
+    """
+
     mu: float | None = parameter()
     sigma: float | None = parameter()
     prior: "Normal | None" = None
@@ -74,7 +107,7 @@ class Normal(Distribution):
             )
         return sample
 
-    def posterior(self, sample: Sample, params: dict[str, Any]) -> "Normal":
+    def posterior(self, sample: Sample, params: dict[str, float]) -> "Normal":
         """Of μ, with σ at its given or estimated value."""
         prior_mu, prior_sigma = map(float, prior_values(self))
         from_data, from_prior = sample.n / params["sigma"] ** 2, 1 / prior_sigma**2
@@ -98,7 +131,35 @@ class Normal(Distribution):
 
 @with_options
 class LogNormal(Distribution):
-    """log x is Normal(mu, sigma). A censored row contributes log P(Z > z) = log Φ(−z)."""
+    """Positive values whose logs are Normal(mu, sigma).
+
+    Without censoring, the estimates are the mean and standard deviation of log x. A
+    censored row contributes log P(Z > z) = log Φ(−z), and the fit must then climb.
+
+    Parameters
+    ----------
+    mu : float, optional
+        The mean of log x, so the median is e^mu. If given, it is held fixed.
+    sigma : float, optional
+        The standard deviation of log x. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    mu_, sigma_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import LogNormal
+    >>> fit = LogNormal().fit([1, 10, 100])
+    >>> round(fit.mu_, 2), round(fit.sigma_, 2)
+    (2.3, 1.88)
+    """
 
     mu: float | None = parameter()
     sigma: float | None = parameter()
@@ -108,7 +169,9 @@ class LogNormal(Distribution):
     support = POSITIVES
     is_lifetime = True
 
-    def loglik(self, x: Vector, mu: float, sigma: float, event: Any = None) -> Vector:
+    def loglik(
+        self, x: Vector, mu: float, sigma: float, event: Vector | None = None
+    ) -> Vector:
         logs = np.log(x)
         z = (logs - mu) / sigma
         density = -0.5 * z**2 - logs - (np.log(sigma) + LOG_SQRT_2PI)
@@ -119,7 +182,7 @@ class LogNormal(Distribution):
         )
 
     def derivatives(
-        self, x: Vector, mu: float, sigma: float, event: Any = None
+        self, x: Vector, mu: float, sigma: float, event: Vector | None = None
     ) -> Derivatives:
         z = (np.log(x) - mu) / sigma
         if event is None:

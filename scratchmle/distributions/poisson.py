@@ -6,8 +6,6 @@
 A Gamma(k, s) prior on λ adds k − 1 imaginary events in 1/s imaginary rows.
 """
 
-from typing import Any
-
 import numpy as np
 import scipy
 
@@ -28,6 +26,39 @@ def log_poisson(x: Vector, rate: float) -> Vector:
 
 @with_options
 class Poisson(Distribution):
+    """Counts of events that happen independently, at a steady rate.
+
+    The rate is both the mean and the variance, and its estimate is x̄.
+
+    Parameters
+    ----------
+    rate : float, optional
+        The mean count. If given, it is held fixed.
+    prior : Gamma, optional
+        A prior on the rate. The estimate is then the posterior's mode.
+    {distribution options}
+
+    Attributes
+    ----------
+    rate_ : float
+        The estimate, or the value that was given.
+    params_ : dict
+        The same, by name.
+    posterior_ : Gamma
+        The posterior of the rate, if there is a prior.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Poisson
+    >>> fit = Poisson().fit([2, 0, 3, 1, 4])
+    >>> fit.rate_
+    2.0
+    >>> print(fit.pdf(0).round(3))  # e⁻²
+    0.135
+    """
+
     rate: float | None = parameter()
     prior: Gamma | None = None
 
@@ -46,7 +77,7 @@ class Poisson(Distribution):
         shape, scale = (1, np.inf) if self.prior is None else prior_values(self)
         return (max(sample.total(sample.x) + (shape - 1), 0) / (sample.n + 1 / scale),)
 
-    def posterior(self, sample: Sample, params: dict[str, Any]) -> Gamma:
+    def posterior(self, sample: Sample, params: dict[str, float]) -> Gamma:
         shape, scale = map(float, prior_values(self))
         return Gamma(
             shape=shape + sample.total(sample.x), scale=1 / (sample.n + 1 / scale)
@@ -61,6 +92,36 @@ class Poisson(Distribution):
 
 @with_options
 class ZeroInflatedPoisson(Distribution):
+    """Poisson counts, mixed with rows that can only be 0.
+
+    No single zero shows which kind it is. The positive counts settle the rate, and the
+    zeros that this rate cannot explain settle `zero_prob`.
+
+    Parameters
+    ----------
+    rate : float, optional
+        The mean of the Poisson rows. If given, it is held fixed.
+    zero_prob : float, optional
+        The share of rows that can only be 0. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    rate_, zero_prob_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import ZeroInflatedPoisson
+    >>> fit = ZeroInflatedPoisson().fit([0, 0, 0, 0, 0, 2, 3, 3, 4, 3])
+    >>> round(fit.rate_, 2), round(fit.zero_prob_, 2)
+    (2.82, 0.47)
+    """
+
     rate: float | None = parameter()
     zero_prob: float | None = parameter()
 

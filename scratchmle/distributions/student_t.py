@@ -67,7 +67,39 @@ def digamma_gap(k: float) -> float:
 
 @with_options
 class StudentT(Distribution):
-    """solver="auto" is EM and then Newton-Raphson; "em" is EM all the way."""
+    """A bell with heavy tails, whose fit gives little weight to outliers.
+
+    If the tails are no heavier than a normal's, df is infinite, with a BoundaryWarning.
+
+    Parameters
+    ----------
+    loc : float, optional
+        The centre. If given, it is held fixed.
+    scale : float, optional
+        The width, in the unit of x. If given, it is held fixed.
+    df : float, optional
+        The degrees of freedom: fewer give heavier tails. If given, it is held fixed.
+    solver : str or generator function, default="auto"
+        "auto" is a few steps of EM and then Newton-Raphson, and "em" is EM all the way.
+        Or "newton", "gradient", "bfgs", or your own function of (f, theta).
+    {distribution options}
+
+    Attributes
+    ----------
+    loc_, scale_, df_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import StudentT
+    >>> x = [8, 9, 10, 11, 12, 100]  # the outlier drags the mean to 25
+    >>> round(StudentT(df=2).fit(x).loc_, 1)
+    10.0
+    """
 
     loc: float | None = parameter()
     scale: float | None = parameter()

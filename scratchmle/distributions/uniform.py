@@ -21,7 +21,7 @@ from ..base.bounds import POSITIVE, REAL, Range
 from ..base.errors import InputError
 from ..base.estimator import with_options
 from ..base.support import POSITIVES, REALS
-from ..base.types import Vector
+from ..base.types import Params, Term, Vector
 from .base import Derivatives, Distribution, parameter
 from .likelihood import ranges_of
 from .sample import Sample
@@ -47,6 +47,36 @@ def pareto_interval(
 
 @with_options
 class Uniform(Distribution):
+    """Every value from low to high is as likely as any other.
+
+    The estimates are the least and greatest values. ℓ has a cliff there, so they have
+    exact intervals and no standard errors.
+
+    Parameters
+    ----------
+    low, high : float, optional
+        The ends. One that is given is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    low_, high_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Uniform
+    >>> fit = Uniform(low=0).fit([19, 40, 42, 60])
+    >>> fit.high_
+    60.0
+    >>> fit.result_.conf_int().round(1).tolist()
+    [[60.0, 126.9]]
+    """
+
     low: float | None = parameter()
     high: float | None = parameter()
 
@@ -79,7 +109,7 @@ class Uniform(Distribution):
         }
 
     def exact_interval(
-        self, name: str, sample: Sample, params: dict[str, Any]
+        self, name: str, sample: Sample, params: dict[str, float]
     ) -> Callable:
         spread = (params["high"] - params["low"]) * (1 if name == "high" else -1)
         both_estimated = self.low is None and self.high is None
@@ -93,7 +123,7 @@ class Uniform(Distribution):
     def quantile(self, q: Vector, low: float, high: float) -> Vector:
         return low + q * (high - low)
 
-    def values(self, params: Any = None) -> list[Any]:
+    def values(self, params: Params | None = None) -> list[Any]:
         low, high = super().values(params)
         if low >= high:
             raise InputError(
@@ -104,6 +134,36 @@ class Uniform(Distribution):
 
 @with_options
 class Pareto(Distribution):
+    """A power law: from the scale upward, P(X > x) = (scale/x)^shape.
+
+    The estimate of the scale is the least value that is not censored. ℓ has a cliff
+    there, so the scale has an exact interval and no standard error.
+
+    Parameters
+    ----------
+    shape : float, optional
+        The smaller it is, the heavier the tail. If given, it is held fixed.
+    scale : float, optional
+        The least possible value. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    shape_, scale_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Pareto
+    >>> fit = Pareto().fit([10, 12, 15, 20, 50])
+    >>> round(fit.shape_, 2), fit.scale_
+    (1.73, 10.0)
+    """
+
     shape: float | None = parameter()
     scale: float | None = parameter()
 
@@ -112,13 +172,15 @@ class Pareto(Distribution):
     support = POSITIVES
     is_lifetime = True
 
-    def loglik(self, x: Vector, shape: float, scale: float, event: Any = 1.0) -> Vector:
+    def loglik(
+        self, x: Vector, shape: float, scale: float, event: Term = 1.0
+    ) -> Vector:
         log_survival = -shape * np.log(np.maximum(x / scale, 1))
         log_hazard = np.where(x >= scale, np.log(shape / x), -np.inf)
         return np.where(event, log_hazard, 0) + log_survival
 
     def derivatives(
-        self, x: Vector, shape: float, scale: float, event: Any = 1.0
+        self, x: Vector, shape: float, scale: float, event: Term = 1.0
     ) -> Derivatives:
         started = x >= scale  # a row that was censored before s says nothing
         by_a = event / shape - started * np.log(x / scale)  # ∂ℓ/∂a
@@ -139,7 +201,7 @@ class Pareto(Distribution):
         return {"scale": Range(0.0, first, (first,))}
 
     def exact_interval(
-        self, name: str, sample: Sample, params: dict[str, Any]
+        self, name: str, sample: Sample, params: dict[str, float]
     ) -> Callable:
         scale, known = params["scale"], self.shape is not None
         at_risk = sample.total(sample.x >= scale)

@@ -9,15 +9,13 @@ because we stopped watching, contributes its survival alone:
     Weibull       h = (k/s)(x/s)^(k−1)     S = e^−(x/s)ᵏ
 """
 
-from typing import Any
-
 import numpy as np
 import scipy
 
 from ..base.bounds import NON_NEGATIVE, POSITIVE
 from ..base.estimator import with_options
 from ..base.support import NON_NEGATIVES, POSITIVES
-from ..base.types import Vector
+from ..base.types import Term, Vector
 from ..models.weibull import best_log_scale, guess_shape
 from .base import Derivatives, Distribution, parameter
 from .sample import Sample
@@ -25,6 +23,33 @@ from .sample import Sample
 
 @with_options
 class Exponential(Distribution):
+    """Lifetimes whose hazard is the same at every age.
+
+    The estimate is the number of events over the total time watched. A censored row
+    adds time, but no event.
+
+    Parameters
+    ----------
+    rate : float, optional
+        The hazard: 1/mean. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    rate_ : float
+        The estimate, or the value that was given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Exponential
+    >>> Exponential().fit([1, 2, 3, 4], event=[1, 1, 1, 0]).rate_
+    0.3
+    """
+
     rate: float | None = parameter()
 
     title = "Exponential distribution"
@@ -32,10 +57,10 @@ class Exponential(Distribution):
     support = NON_NEGATIVES
     is_lifetime = True
 
-    def loglik(self, x: Vector, rate: float, event: Any = 1.0) -> Vector:
+    def loglik(self, x: Vector, rate: float, event: Term = 1.0) -> Vector:
         return scipy.special.xlogy(event, rate) - rate * x
 
-    def derivatives(self, x: Vector, rate: float, event: Any = 1.0) -> Derivatives:
+    def derivatives(self, x: Vector, rate: float, event: Term = 1.0) -> Derivatives:
         slope = event / rate - x  # ∂ℓ/∂λ
         return [slope], [[-event / rate**2]]
 
@@ -61,6 +86,36 @@ class Exponential(Distribution):
 
 @with_options
 class Weibull(Distribution):
+    """Lifetimes whose hazard rises or falls as a power of age.
+
+    For a given shape the scale has a closed form, but the shape itself needs a climb.
+    Lifetimes may be censored: see `event` in `fit`.
+
+    Parameters
+    ----------
+    shape : float, optional
+        Above 1 the hazard rises, and below 1 it falls. If given, it is held fixed.
+    scale : float, optional
+        The age by which 63% have ended. If given, it is held fixed.
+    {distribution options}
+
+    Attributes
+    ----------
+    shape_, scale_ : float
+        The estimates, or the values that were given.
+    params_ : dict
+        The same, by name.
+    result_ : Result
+        Standard errors, intervals, ℓ and the solver's steps.
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Weibull
+    >>> fit = Weibull().fit([3, 5, 6, 8, 10, 10], event=[1, 1, 1, 1, 0, 0])
+    >>> round(fit.shape_, 2), round(fit.scale_, 2)
+    (2.08, 9.11)
+    """
+
     shape: float | None = parameter()
     scale: float | None = parameter()
 
@@ -70,12 +125,14 @@ class Weibull(Distribution):
     is_lifetime = True
     nests = {Exponential.title: False}
 
-    def loglik(self, x: Vector, shape: float, scale: float, event: Any = 1.0) -> Vector:
+    def loglik(
+        self, x: Vector, shape: float, scale: float, event: Term = 1.0
+    ) -> Vector:
         w = np.log(x / scale)
         return event * (np.log(shape / scale) + (shape - 1) * w) - np.exp(shape * w)
 
     def derivatives(
-        self, x: Vector, shape: float, scale: float, event: Any = 1.0
+        self, x: Vector, shape: float, scale: float, event: Term = 1.0
     ) -> Derivatives:
         w = np.log(x / scale)
         u = np.exp(shape * w)  # (x/s)ᵏ: the hazard so far, −log S
