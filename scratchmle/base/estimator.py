@@ -50,18 +50,49 @@ class Outcome(Protocol):
 
 @with_options
 class Estimator:
-    """Options are stored as given and checked by `fit`. What `fit` learns ends in _."""
+    """The base of every model: options, `fit`, and then what was learned.
+
+    Options are stored as given and checked by `fit`. What `fit` learns ends in _. That
+    is scikit-learn's protocol, so its pipelines and searches take these models.
+
+    Examples
+    --------
+    >>> from scratchmle import RidgeRegression
+    >>> model = RidgeRegression().set_params(alpha=5)
+    >>> model, model.get_params()["fit_intercept"]
+    (RidgeRegression(alpha=5), True)
+    """
 
     role: ClassVar[str | None] = None  # to scikit-learn: "classifier" or "regressor"
     covariance_kinds: ClassVar[tuple[str, ...]] = ()  # what `cov` may be
     own_solvers: ClassVar[tuple[str, ...]] = ()  # beside those that every model has
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The options, by name."""
+        """The options, by name.
+
+        Parameters
+        ----------
+        deep : bool, default=True
+            scikit-learn passes it. It changes nothing, as no option is an estimator.
+
+        Returns
+        -------
+        dict
+        """
         return {option.name: getattr(self, option.name) for option in fields(self)}
 
     def set_params(self, **options: Any) -> Self:
-        """Change some options. They take effect at the next `fit`."""
+        """Change some options. They take effect at the next `fit`.
+
+        Parameters
+        ----------
+        **options
+            Any of the constructor's arguments.
+
+        Returns
+        -------
+        self
+        """
         known = self.get_params()
         if unknown := [name for name in options if name not in known]:
             raise InputError(
@@ -116,7 +147,19 @@ class Estimator:
             raise AttributeError(f"{kind!r} object has no attribute {name!r}")
 
     def store(self, likelihood: Learner, result: Outcome) -> Self:
-        """Keep a fit as `result_`, with the likelihood's attributes, such as `coef_`."""
+        """Keep a fit. It is the last step of a likelihood model's `fit`.
+
+        Parameters
+        ----------
+        likelihood : Likelihood
+            It turns the parameters into attributes, such as `coef_`.
+        result : Result
+            It becomes `result_`.
+
+        Returns
+        -------
+        self
+        """
         was_watched = vars(self).get("n_steps") is not None
         return self.remember(
             result_=result,
@@ -125,7 +168,19 @@ class Estimator:
         )
 
     def remember(self, X: Features | None = None, **learned: Any) -> Self:
-        """Replace any earlier fit. Call it last, so that a bad refit changes nothing."""
+        """Replace any earlier fit. Call it last, so that a bad refit changes nothing.
+
+        Parameters
+        ----------
+        X : Features, optional
+            The fit's columns, against which new rows will be checked.
+        **learned
+            The attributes to set, with names that end in _.
+
+        Returns
+        -------
+        self
+        """
         state = vars(self)
         for name in [name for name in state if name.endswith("_")]:
             del state[name]

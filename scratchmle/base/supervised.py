@@ -18,12 +18,40 @@ Model = TypeVar("Model", bound=Estimator)
 
 
 def fit_formula(
-    self: Model, formula: str, frame: Any, *, missing: str = "raise", **more: Any
+    self: Model,
+    formula: str,
+    frame: Any,
+    *,
+    missing: str = "raise",
+    **more: ArrayLike | None,
 ) -> Model:
-    """Fit "np.log(wage) ~ education + C(sector)". `predict` then takes a new frame.
+    """Fit from a formula and a data frame. `predict` then takes a new frame.
 
-    missing="drop" leaves out incomplete rows. `sample_weight`, `groups`, `exposure`
-    and `event` may be names of columns. A formula with "0 +" has no intercept.
+    It needs formulaic. A formula runs as Python code: never take one from a stranger.
+
+    Parameters
+    ----------
+    formula : str
+        Such as "np.log(wage) ~ education + C(sector)". With "0 +", there is no intercept.
+    frame : data frame
+        It holds the columns that the formula names.
+    missing : {"raise", "drop"}, default="raise"
+        "drop" leaves out incomplete rows, and counts them in `n_dropped_`.
+    **more : str or array-like
+        Any `sample_weight`, `groups`, `exposure` or `event`. Each may name a column.
+
+    Returns
+    -------
+    self
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from scratchmle import LinearRegression
+    >>> frame = pd.DataFrame({"dose": [1, 2, 4, 8], "growth": [2, 3, 5, 6]})
+    >>> model = LinearRegression().fit_formula("growth ~ np.log(dose)", frame)
+    >>> model.result_.names
+    ['intercept', 'np.log(dose)', 'sigma']
     """
     recipe = Formula(formula, frame, missing, more)
     rows, options = recipe.read(frame, more), self.get_params()
@@ -44,9 +72,34 @@ def fit_formula(
 
 
 def formula_data(
-    self: Estimator, frame: Any, **more: Any
+    self: Estimator, frame: Any, **more: ArrayLike | None
 ) -> tuple[Any, Vector, dict[str, Any]]:
-    """(X, y, more) as the formula makes them, for tests, profiles and the bootstrap."""
+    """The data as the formula makes it, for tests, profiles and the bootstrap.
+
+    Parameters
+    ----------
+    frame : data frame
+        Usually the one that `fit_formula` was given.
+    **more : str or array-like
+        Any `sample_weight`, `groups`, `exposure` or `event` that was not a named column.
+
+    Returns
+    -------
+    X : pandas.DataFrame
+    y : ndarray
+    more : dict
+        The other keyword arguments of `fit`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from scratchmle import LinearRegression
+    >>> frame = pd.DataFrame({"dose": [1, 2, 4, 8], "growth": [2, 3, 5, 6]})
+    >>> model = LinearRegression().fit_formula("growth ~ np.log(dose)", frame)
+    >>> X, y, more = model.formula_data(frame)
+    >>> list(X.columns), X.shape
+    (['np.log(dose)'], (4, 1))
+    """
     import pandas as pd
 
     if (formula := vars(self).get("_formula")) is None:
@@ -67,7 +120,17 @@ def formula_notes(model: Estimator) -> list[str]:
 def accuracy_score(
     self: Any, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> float:
-    """The share of rows that are classified correctly."""
+    """The share of rows that are classified correctly.
+
+    Parameters
+    ----------
+    X, y, sample_weight : array-like
+        The rows to score, as for `fit`. Rows that the fit never saw are the fairer test.
+
+    Returns
+    -------
+    float
+    """
     check_same_index(X=X, y=y, sample_weight=sample_weight)
     predicted = self.predict(X)
     correct = predicted == as_column(y, "y", len(predicted))
@@ -82,7 +145,20 @@ def r2_score(
     sample_weight: ArrayLike | None = None,
     **per_row: ArrayLike | None,
 ) -> float:
-    """R² = 1 − Σ(y − ŷ)² / Σ(y − ȳ)²; NaN if y is constant."""
+    """R² = 1 − Σ(y − ŷ)² / Σ(y − ȳ)²: the share of y's variance that is explained.
+
+    Parameters
+    ----------
+    X, y, sample_weight : array-like
+        The rows to score, as for `fit`. Rows that the fit never saw are the fairer test.
+    **per_row : array-like
+        Anything else that `predict` takes, such as `exposure`.
+
+    Returns
+    -------
+    float
+        At most 1; NaN if y is constant.
+    """
     check_same_index(X=X, y=y, sample_weight=sample_weight)
     predicted = self.predict(X, **per_row)
     y = as_vector(y, "y", len(predicted))

@@ -10,9 +10,10 @@ import numpy as np
 from ..base.arrays import as_column, require
 from ..base.data import read_weights
 from ..base.errors import InputError, MissingReplicatesWarning, warn
+from ..base.estimator import Estimator
 from ..base.labels import encode
 from ..base.options import check_choice, check_number
-from ..base.types import Matrix, Vector
+from ..base.types import Matrix, Seed, Vector
 from ..report.tables import Table, number
 from .delta import caller
 from .replicates import failure_note, refit_many
@@ -21,6 +22,24 @@ from .revisit import likelihood_of_fit, result_of
 
 @dataclass(repr=False)
 class Bootstrap:
+    """The estimates from many refits, whose spread stands in for the estimator's.
+
+    `bootstrap` returns it, and has an example. It prints as a table.
+
+    Attributes
+    ----------
+    names : list of str
+        The parameters, or the entries of the statistic.
+    estimate : ndarray
+        The original fit's values.
+    estimates : ndarray
+        A row for each replicate that had a maximum.
+    n_failed, failures : int, Counter
+        How many had none, in all and by cause.
+    se, bias : ndarray
+        The replicates' standard deviation, and their mean less `estimate`.
+    """
+
     names: list[str]
     estimate: Vector
     estimates: Matrix  # one row for each replicate that had a maximum
@@ -41,12 +60,35 @@ class Bootstrap:
             return self.estimates.mean(axis=0) - self.estimate
 
     def conf_int(self, level: float = 0.95) -> Matrix:
-        """Percentile intervals: the middle `level` of the replicates."""
+        """Percentile intervals: the middle `level` of the replicates.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        ndarray
+            A row of (lower, upper) for each of `names`.
+        """
         check_number("level", level, below=1)
         tails = [(1 - level) / 2, (1 + level) / 2]
         return np.quantile(self.estimates, tails, axis=0, method="inverted_cdf").T
 
     def summary(self, level: float = 0.95) -> Table:
+        """The estimates with their bias, errors and percentile intervals.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Table
+            It prints as text, and has `to_html`, `to_markdown` and `to_latex`.
+        """
         columns = np.column_stack(
             [self.estimate, self.bias, self.se, self.conf_int(level)]
         )
@@ -63,18 +105,55 @@ class Bootstrap:
 
 
 def bootstrap(
-    model: Any,
+    model: Estimator,
     *data: Any,
     n_boot: int = 1000,
     kind: str = "resample",
     statistic: Callable | None = None,
-    seed: Any = 0,
+    seed: Seed = 0,
     progress: bool = True,
     **more: Any,
 ) -> Bootstrap:
-    """Resample rows (whole clusters, with `groups`), or simulate: kind="parametric".
+    """Standard errors and intervals from refitting to redrawn data.
 
-    `statistic` is a function of the parameters, as for `delta_method`.
+    The sample stands in for the population, so the spread of the refits estimates the
+    estimator's own. It needs no formula, and no parabola at the top of ℓ.
+
+    Parameters
+    ----------
+    model : Estimator
+        A fitted model.
+    *data : array-like
+        The data that was given to `fit`: X and y, or x.
+    n_boot : int, default=1000
+        The number of replicates. Those with no maximum are left out, with a warning.
+    kind : {"resample", "parametric"}, default="resample"
+        Draw rows with replacement (whole clusters, with `groups`), or simulate from
+        the fit. Censored or clustered rows can only be resampled.
+    statistic : callable, optional
+        A function of the parameters to study in their place, as for `delta_method`.
+    seed : int, numpy.random.Generator or None, default=0
+        The same seed gives the same replicates.
+    progress : bool, default=True
+        Whether to show a progress bar.
+    **more : array-like
+        Any `sample_weight`, `groups`, `exposure` or `event` that was given to `fit`.
+
+    Returns
+    -------
+    Bootstrap
+        With `se`, `bias`, `conf_int()` and the replicates' `estimates`.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> x = list(range(20))
+    >>> model = mle.distributions.Normal().fit(x)
+    >>> boot = mle.bootstrap(model, x, n_boot=200, progress=False)
+    >>> boot.names, boot.estimates.shape
+    (['mu', 'sigma'], (200, 2))
+    >>> print(boot.se[0].round(), model.result_.se[0].round(2))  # both estimate σ/√n
+    1.0 1.29
     """
     check_choice("kind", kind, ("resample", "parametric"))
     result = result_of(model)

@@ -1,24 +1,39 @@
 """Comparing fits to the same data."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..base.errors import InputError, listing
+from ..base.estimator import Estimator
 from ..base.options import check_choice
+from ..base.types import Vector
 from ..report.tables import Table, number
 from .result import Result
 from .revisit import result_of
 
+Fit: TypeAlias = Estimator | Result
+Fits: TypeAlias = Fit | Sequence[Fit] | Mapping[str, Fit]
+
 
 class Ranking(Table):
-    """A table of models, best first. `names`, `aic` and `bic` are in its order."""
+    """A table of models, best first. `compare` returns it, and has an example.
+
+    Attributes
+    ----------
+    names : list of str
+        The models' names, best first.
+    aic, bic : ndarray
+        Their criteria, in that order.
+    best : Estimator or Result
+        The model at the top, as it was given.
+    """
 
     names: list[str]
-    aic: Any
-    bic: Any
-    best: Any  # the model at the top
+    aic: Vector
+    bic: Vector
+    best: Fit  # the model at the top
 
 
 def named_models(models: tuple, numbered: bool = False) -> dict[str, Any]:
@@ -44,8 +59,34 @@ def _title(result: Result) -> str:
     return ", ".join([result.title, *(f"{name} fixed" for name in result.fixed)])
 
 
-def compare(*models: Any, by: str = "aic") -> Ranking:
-    """Rank fitted models by AIC = 2k − 2ℓ or BIC = k log n − 2ℓ. Lower is better."""
+def compare(*models: Fits, by: str = "aic") -> Ranking:
+    """Rank fitted models by AIC = 2k − 2ℓ or BIC = k log n − 2ℓ. Lower is better.
+
+    More parameters never fit worse, so each criterion charges for them. The models need
+    not be nested, but must be fitted to the same response.
+
+    Parameters
+    ----------
+    *models : Estimator or Result
+        Fitted models: one by one, in a list, or in a dict that names them.
+    by : {"aic", "bic"}, default="aic"
+        The criterion to sort by. From 8 observations on, BIC charges more.
+
+    Returns
+    -------
+    Ranking
+        A table, with `names`, `aic`, `bic` and the `best` model.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[0]] * 4 + [[1]] * 4, [0, 0, 1, 7, 0, 2, 6, 16]
+    >>> poisson = mle.PoissonRegression().fit(X, y)
+    >>> negbin = mle.NegativeBinomialRegression().fit(X, y)
+    >>> ranking = mle.compare({"Poisson": poisson, "NB2": negbin})
+    >>> ranking.names, ranking.aic.round(1)
+    (['NB2', 'Poisson'], array([43.5, 63.8]))
+    """
     check_choice("by", by, ("aic", "bic"))
     named = named_models(models)
     results = {name: result_of(model) for name, model in named.items()}

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import InputError, listing
-from ..base.types import Matrix, Vector
+from ..base.estimator import Estimator
+from ..base.types import Matrix, Term, Vector
 from .covariance import row_lengths
 from .result import Result
 from .revisit import position, result_of
@@ -16,14 +17,28 @@ from .revisit import position, result_of
 
 @dataclass(repr=False)
 class Derived:
-    """A function of the parameters, with its uncertainty. A number, or an array."""
+    """A function of the parameters, with its uncertainty. A number, or an array.
 
-    estimate: Any
+    `delta_method` returns it, and has an example.
+
+    Attributes
+    ----------
+    estimate, se : float or ndarray
+        g(θ̂), and its standard error.
+    cov : ndarray
+        The covariance of its entries, GVGᵀ.
+    root : ndarray
+        R, with `cov` = RRᵀ.
+    result : Result
+        The fit that it came from.
+    """
+
+    estimate: Term
     root: Matrix  # R, with covariance RRᵀ
     result: Result
 
     @property
-    def se(self) -> Any:
+    def se(self) -> Term:
         return row_lengths(self.root).reshape(np.shape(self.estimate))[()]
 
     @property
@@ -31,6 +46,18 @@ class Derived:
         return self.root @ self.root.T
 
     def conf_int(self, level: float = 0.95) -> Vector:
+        """estimate ± z·se, with t in place of z if the fit has `df_resid`.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        ndarray
+            (lower, upper), or a row of them for each entry.
+        """
         reach = self.result.critical_value(level) * self.se
         return np.stack([self.estimate - reach, self.estimate + reach], axis=-1)
 
@@ -41,8 +68,32 @@ class Derived:
         )
 
 
-def delta_method(model: Any, function: Callable) -> Derived:
-    """`function` takes the parameters by name, or one argument p with p["age"] and p[1]."""
+def delta_method(model: Estimator | Result, function: Callable) -> Derived:
+    """The standard error of a function of the parameters, such as a ratio.
+
+    Near θ̂ the function g is almost linear, so its variance is GVGᵀ, where G is its
+    gradient and V is the fit's covariance.
+
+    Parameters
+    ----------
+    model : Estimator or Result
+        A fitted model, or its `result_`.
+    function : callable
+        It takes some parameters by name, or one argument p with p["age"] and p[1].
+        It returns a number or an array.
+
+    Returns
+    -------
+    Derived
+        With `estimate`, `se` and `conf_int()`.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> model = mle.distributions.Normal().fit([2, 4, 4, 4, 5, 5, 7, 9])
+    >>> mle.delta_method(model, lambda mu, sigma: sigma / mu)
+    0.4 (standard error 0.1149)
+    """
     result = result_of(model)
     values, root = linearize(result, function)
     is_number = np.ndim(caller(result, function)(result.params)) == 0

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import InputError, listing
-from ..base.types import Matrix, Vector
+from ..base.types import Matrix, Params, Vector
 from ..likelihood.base import Likelihood
 from ..likelihood.custom import CustomLikelihood
 from ..likelihood.numerical import Differences
@@ -17,7 +18,19 @@ TOLERANCE = 1e-4
 
 @dataclass(repr=False)
 class DerivativeCheck:
-    """True if both derivatives agree. The errors are relative to each entry's scale."""
+    """Whether a score and a Hessian agree with finite differences. True if both do.
+
+    `check_derivatives` returns it, and has an example. It prints its verdict.
+
+    Attributes
+    ----------
+    ok : bool
+        Whether both agree.
+    score_error, hessian_error : float
+        The largest errors, relative to each entry's scale.
+    slips : list of str
+        The likely mistakes, in words.
+    """
 
     score_error: float
     hessian_error: float
@@ -39,9 +52,41 @@ class DerivativeCheck:
 
 
 def check_derivatives(
-    model: Any, *data: Any, at: Any = None, **more: Any
+    model: Any, *data: ArrayLike, at: Params | None = None, **more: ArrayLike | None
 ) -> DerivativeCheck:
-    """Check at the parameters `at`: by default, a custom model's start, or else the fit."""
+    """Check a model's score and Hessian against finite differences of its ℓ.
+
+    A wrong Hessian may still climb to the top, and then gives wrong standard errors. So
+    check any derivative that you worked out yourself.
+
+    Parameters
+    ----------
+    model : Estimator or Likelihood
+        A model, fitted or not; or a likelihood, which already has its data.
+    *data : array-like
+        The data, as for `fit`.
+    at : array-like or dict, optional
+        Where to check. By default, at a custom model's start, or else beside the fit.
+    **more : array-like
+        Any `sample_weight`, `exposure` or `event`, as for `fit`.
+
+    Returns
+    -------
+    DerivativeCheck
+        True if both agree. Otherwise it names the likely slip.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import scratchmle as mle
+    >>> model = mle.CustomModel(
+    ...     lambda x, rate: np.log(rate) - rate * x,
+    ...     start={"rate": 0.5},
+    ...     score=lambda x, rate: x - 1 / rate,
+    ... )
+    >>> mle.check_derivatives(model, [1, 2, 4, 9])
+    The score has the wrong sign: it belongs to −ℓ, but we maximise ℓ.
+    """
     likelihood = (
         model if isinstance(model, Likelihood) else model.likelihood(*data, **more)
     )

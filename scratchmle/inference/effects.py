@@ -97,7 +97,13 @@ def average_changes(
 
 
 class Prediction(NamedTuple):
-    """E[y] for each row, with its confidence interval. A column a class, past two."""
+    """E[y] for each row, with its confidence interval, from `predict_interval`.
+
+    Attributes
+    ----------
+    estimate, lower, upper, se : ndarray
+        A value for each row or, past two classes, a column for each class.
+    """
 
     estimate: Vector
     lower: Vector

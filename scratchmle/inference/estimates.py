@@ -13,7 +13,26 @@ from .result import Result
 
 
 class Estimates(Table):
-    """It prints as a table, and holds each column as an array."""
+    """Effects or ratios. It prints as a table, and holds each column as an array.
+
+    Attributes
+    ----------
+    names : list of str
+        The rows' names.
+    estimate, se, pvalues : ndarray
+        Each p-value tests that an effect is 0, or that a ratio is 1.
+    interval : ndarray
+        A row of (lower, upper) for each.
+
+    Examples
+    --------
+    >>> from scratchmle import PoissonRegression
+    >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+    >>> model = PoissonRegression().fit(X, y)
+    >>> ratios = model.rate_ratios()
+    >>> ratios.estimate.round(2), ratios.interval[1].round(2)
+    (array([2., 3.]), array([0.97, 9.3 ]))
+    """
 
     names: list[str]
     estimate: Vector
@@ -22,6 +41,18 @@ class Estimates(Table):
     interval: Matrix  # a row of (lower, upper) for each
 
     def to_frame(self, library: str = "pandas") -> Any:
+        """The table's numbers as a data frame.
+
+        Parameters
+        ----------
+        library : {"pandas", "polars"}, default="pandas"
+            Whose data frame to make.
+
+        Returns
+        -------
+        data frame
+            With the columns estimate, se, pvalue, lower and upper.
+        """
         lower, upper = self.interval.T
         columns = {"estimate": self.estimate, "se": self.se, "pvalue": self.pvalues}
         return named_rows(

@@ -7,14 +7,16 @@
 Under the null each is χ², with one degree of freedom for each restriction.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from ..base.data import read_groups
 from ..base.errors import InputError
+from ..base.estimator import Estimator
 from ..base.options import check_choice
 from ..base.types import Matrix, Vector
 from ..likelihood.fixed import interior
@@ -29,6 +31,28 @@ from .sandwich import KINDS, SANDWICHES, covariance_root
 
 @dataclass(repr=False)
 class TestResult:
+    """The outcome of `lr_test`, `wald_test` or `score_test`, which have examples.
+
+    Attributes
+    ----------
+    name : str
+        Which test it was.
+    statistic : float
+        The larger it is, the worse the null fits.
+    df : int
+        The number of restrictions.
+    pvalue : float
+        The chance of so large a statistic, if the null is true.
+    distribution : str
+        The statistic's distribution under the null.
+    on_boundary : bool
+        Whether the null lies on an edge, which makes that a mixture of two χ².
+    df_resid : float or None
+        The denominator's degrees of freedom, in an F test.
+    caveat : str
+        Any caution that is printed with it.
+    """
+
     name: str
     statistic: float
     df: int
@@ -71,8 +95,42 @@ class TestResult:
         )
 
 
-def lr_test(model: Any, *data: Any, null: Any = None, **more: Any) -> TestResult:
-    """lr_test(model, X, y, null={"age": 0}), or lr_test(smaller, larger)."""
+def lr_test(
+    model: Estimator | Result,
+    *data: ArrayLike | Estimator | Result,
+    null: Mapping[str, float] | None = None,
+    **more: ArrayLike | None,
+) -> TestResult:
+    """The likelihood-ratio test: how far does ℓ drop under the null?
+
+    The statistic is 2(ℓ(θ̂) − ℓ(θ₀)). Call lr_test(model, X, y, null=...) to refit with
+    the null held, or lr_test(smaller, larger) for two nested fits. It takes the model
+    to be right, whatever `cov` is.
+
+    Parameters
+    ----------
+    model : Estimator or Result
+        The fitted model, or the smaller of two. Only the latter may be a Result.
+    *data : array-like, Estimator or Result
+        The data that was given to `fit`, or the larger model.
+    null : dict, optional
+        The values to test, by name, such as {"age": 0}. Not with two models.
+    **more : array-like
+        Any `sample_weight`, `groups`, `exposure` or `event` that was given to `fit`.
+
+    Returns
+    -------
+    TestResult
+        With `statistic`, `df` and `pvalue`.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+    >>> model = mle.PoissonRegression().fit(X, y)
+    >>> mle.lr_test(model, X, y, null={"x0": 0})
+    Likelihood-ratio test: statistic = 4.18599, p = 0.04076, against χ²(1)
+    """
     caveat = ""
     if len(data) == 1 and (
         isinstance(data[0], Result) or hasattr(data[0], "likelihood")
@@ -97,8 +155,44 @@ def lr_test(model: Any, *data: Any, null: Any = None, **more: Any) -> TestResult
     )
 
 
-def wald_test(model: Any, *data: Any, null: Any = None, **more: Any) -> TestResult:
-    """Uses the fit's own covariance. `null` may be a function that is 0 under the null."""
+def wald_test(
+    model: Estimator | Result,
+    *data: ArrayLike,
+    null: Mapping[str, float] | Callable | None = None,
+    **more: ArrayLike | None,
+) -> TestResult:
+    """The Wald test: how many standard errors is the estimate from the null?
+
+    The statistic is (θ̂ − θ₀)ᵀV⁻¹(θ̂ − θ₀). V is the fit's own covariance, so it needs no
+    refit, and a sandwich makes it robust. Under cov="ols" it is an F test.
+
+    Parameters
+    ----------
+    model : Estimator or Result
+        A fitted model, or its `result_`.
+    *data : array-like, optional
+        Not needed. If given, it must be the data of the fit.
+    null : dict or callable
+        The values to test, by name, such as {"age": 0}; or a function of the
+        parameters, as for `delta_method`, that is 0 under the null.
+    **more : array-like
+        Any `sample_weight`, `groups`, `exposure` or `event` that was given to `fit`.
+
+    Returns
+    -------
+    TestResult
+        With `statistic`, `df` and `pvalue`.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+    >>> model = mle.PoissonRegression().fit(X, y)
+    >>> mle.wald_test(model, null={"x0": 0})
+    Wald test: statistic = 3.62085, p = 0.05706, against χ²(1)
+    >>> mle.wald_test(model, null=lambda intercept, x0: intercept - x0)
+    Wald test: statistic = 0.151756, p = 0.6969, against χ²(1)
+    """
     result = result_of(model)
     if data:
         likelihood_of_fit(model, data, more)
@@ -120,7 +214,7 @@ def wald_test(model: Any, *data: Any, null: Any = None, **more: Any) -> TestResu
         root = result.covariance.root_of(picks)
     statistic = _squared_distance(gaps, root)
     if result.df_resid is None or (
-        not callable(null) and set(null) & set(result.bounds)
+        not callable(null) and set(null) & set(result.bounds)  # type: ignore[arg-type]
     ):
         return TestResult("Wald", statistic, df, on_boundary)
     return TestResult("Wald", statistic / df, df, df_resid=result.df_resid)
@@ -128,9 +222,43 @@ def wald_test(model: Any, *data: Any, null: Any = None, **more: Any) -> TestResu
 
 @np.errstate(all="ignore")
 def score_test(
-    model: Any, *data: Any, null: Any = None, cov: str | None = None, **more: Any
+    model: Estimator,
+    *data: ArrayLike,
+    null: Mapping[str, float] | None = None,
+    cov: str | None = None,
+    **more: ArrayLike | None,
 ) -> TestResult:
-    """Needs only the fit under the null. `cov` is the fit's own unless it is given."""
+    """The score test: how steep is ℓ at the null?
+
+    The statistic is ∇ℓᵀI⁻¹∇ℓ, at the best fit under the null. If the null is true, that
+    fit is near the top, where the slope is small.
+
+    Parameters
+    ----------
+    model : Estimator
+        A fitted model.
+    *data : array-like
+        The data that was given to `fit`: X and y, or x.
+    null : dict
+        The values to test, by name, such as {"age": 0}.
+    cov : str, optional
+        The kind of covariance, as for the model. By default, the fit's own.
+    **more : array-like
+        Any `sample_weight`, `groups`, `exposure` or `event` that was given to `fit`.
+
+    Returns
+    -------
+    TestResult
+        With `statistic`, `df` and `pvalue`.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+    >>> model = mle.PoissonRegression().fit(X, y)
+    >>> mle.score_test(model, X, y, null={"x0": 0})
+    Score test: statistic = 4, p = 0.0455, against χ²(1)
+    """
     fit = Revisit(model, data, more)
     held, whole = read_null(fit.result, null), fit.likelihood
     cov = fit.result.cov_type if cov is None else cov

@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from ..base.errors import ConvergenceError
+from ..base.estimator import Estimator
 from ..base.options import check_number
 from ..base.types import Matrix, Vector
 from .revisit import Revisit, position
@@ -21,9 +23,45 @@ FAR = 1e8  # standard errors: a profile that has not dropped by here never will
 
 
 def profile_interval(
-    model: Any, *data: Any, name: str | None = None, level: float = 0.95, **more: Any
+    model: Estimator,
+    *data: Any,
+    name: str | None = None,
+    level: float = 0.95,
+    **more: ArrayLike | None,
 ) -> Matrix:
-    """(lower, upper) for the parameter `name`; without one, a row for each parameter."""
+    """A confidence interval of all the values that the likelihood-ratio test accepts.
+
+    Unlike estimate ± z·se, it follows the real shape of ℓ. Prefer it in a small sample,
+    or near a bound.
+
+    Parameters
+    ----------
+    model : Estimator
+        A fitted model.
+    *data : array-like
+        The data that was given to `fit`: X and y, or x.
+    name : str, optional
+        One of `result_.names`. By default, all of them.
+    level : float, default=0.95
+        The confidence level, between 0 and 1.
+    **more : array-like
+        Any `sample_weight`, `groups`, `exposure` or `event` that was given to `fit`.
+
+    Returns
+    -------
+    ndarray
+        (lower, upper) for `name`; without one, a row for each parameter.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+    >>> model = mle.PoissonRegression().fit(X, y)
+    >>> mle.profile_interval(model, X, y, name="x0").round(2)
+    array([0.04, 2.37])
+    >>> model.result_.conf_int()[1].round(2)  # symmetric about the estimate
+    array([-0.03,  2.23])
+    """
     if data and isinstance(data[-1], str):
         *rest, name = data
         data = tuple(rest)

@@ -22,7 +22,47 @@ from .intervals import wald_interval
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """The estimate and its uncertainty, for any model. It holds no training rows."""
+    """The estimate and its uncertainty, for any model. It holds no training rows.
+
+    `fit` makes it, as the model's `result_`. The estimate is the top of ℓ, and the
+    more sharply ℓ curves there, the smaller the standard errors.
+
+    Attributes
+    ----------
+    names : list of str
+        The free parameters, in the order of every array here.
+    params, se : ndarray
+        The estimates, and their standard errors.
+    cov : ndarray
+        Their covariance matrix, of the kind `cov_type`.
+    statistics, pvalues : ndarray
+        z or t tests that each is 0. NaN for a parameter with bounds.
+    loglik : float
+        ℓ at the estimate, with its constants and without any prior.
+    n, k : float
+        Σ weights, and the number of parameters (under a prior, the effective number).
+    aic, bic : float
+        2k − 2ℓ and k log n − 2ℓ.
+    null_loglik, pseudo_r2 : float
+        A regression's ℓ₀ without slopes, and McFadden's 1 − ℓ/ℓ₀.
+    converged : bool
+        Whether the fit is at the maximum. If not, `failure` says why.
+    trace : Trace
+        The solver's path, of `n_steps` steps.
+    boundary : list of str
+        The parameters that ended on an edge, and so have no standard error.
+    fixed, options, facts : dict
+        The parameters that were held, the options of the fit, and figures such as R².
+
+    Examples
+    --------
+    >>> from scratchmle.distributions import Normal
+    >>> result = Normal().fit([2, 4, 4, 4, 5, 5, 7, 9]).result_
+    >>> result.names, result.params.round(3), result.se.round(3)
+    (['mu', 'sigma'], array([5., 2.]), array([0.707, 0.5  ]))
+    >>> result.conf_int()[0].round(2)
+    array([3.61, 6.39])
+    """
 
     title: str
     names: list[str]
@@ -62,6 +102,7 @@ class Result:
 
     @property
     def converged(self) -> bool:
+        """Whether the fit is at its maximum. If not, `failure` says why."""
         return self.failure is None
 
     @property
@@ -71,14 +112,17 @@ class Result:
 
     @property
     def cov(self) -> Matrix:
+        """The covariance matrix of the estimates, in the order of `names`."""
         return self.covariance.matrix()
 
     @property
     def aic(self) -> float:
+        """Akaike's information criterion, 2k − 2ℓ. Lower is better."""
         return 2 * self.k - 2 * self.loglik
 
     @property
     def bic(self) -> float:
+        """The Bayesian information criterion, k log n − 2ℓ. Lower is better."""
         return float(self.k * np.log(self.n) - 2 * self.loglik)
 
     @property
@@ -95,24 +139,61 @@ class Result:
 
     @property
     def pvalues(self) -> Vector:
+        """Two-sided p-values of `statistics`."""
         return self.two_sided(self.statistics)
 
     def two_sided(self, statistics: Vector) -> Vector:
-        """p-values, from the normal distribution or, with `df_resid`, Student's t."""
+        """p-values, from the normal distribution or, with `df_resid`, Student's t.
+
+        Parameters
+        ----------
+        statistics : ndarray
+            Estimates divided by their standard errors.
+
+        Returns
+        -------
+        ndarray
+            The chance of a statistic at least as far from 0, on either side.
+        """
         below = -np.abs(statistics)
         if self.df_resid is None:
             return 2 * scipy.special.ndtr(below)
         return 2 * scipy.special.stdtr(self.df_resid, below)
 
     def critical_value(self, level: float) -> float:
-        """How many standard errors an interval reaches each way: 1.96 for 95%."""
+        """How many standard errors an interval reaches each way: 1.96 for 95%.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        float
+            z or, with `df_resid`, Student's t.
+        """
         check_number("level", level, below=1)
         if self.df_resid is None:
             return float(-scipy.special.ndtri((1 - level) / 2))
         return float(-scipy.special.stdtrit(self.df_resid, (1 - level) / 2))
 
     def conf_int(self, level: float = 0.95) -> Matrix:
-        """A row of (lower, upper) for each parameter, inside its bounds."""
+        """Confidence intervals: estimate ± z·se, kept inside each parameter's bounds.
+
+        A bounded parameter's is cut off, or made on a scale such as the log. Some
+        parameters have an exact interval, and get that.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        ndarray of shape (n_parameters, 2)
+            A row of (lower, upper) for each parameter.
+        """
         reach = self.critical_value(level) * self.se
         return np.array(
             [
@@ -130,7 +211,19 @@ class Result:
     def transformed(
         self, change: Callable[[Vector], Vector], jacobian: Matrix
     ) -> "Result":
-        """The same fit in other parameters, whose covariance is JVJᵀ."""
+        """The same fit in other parameters, whose covariance is JVJᵀ.
+
+        Parameters
+        ----------
+        change : callable
+            From the old parameters to the new.
+        jacobian : ndarray
+            J, its derivatives at the estimate, with a row for each new parameter.
+
+        Returns
+        -------
+        Result
+        """
         return replace(
             self,
             params=change(self.params),
@@ -139,13 +232,38 @@ class Result:
         )
 
     def to_frame(self, library: str = "pandas", level: float = 0.95) -> Any:
-        """The summary's numbers as a pandas or polars data frame, a row a parameter."""
+        """The summary's numbers as a data frame, with a row for each parameter.
+
+        Parameters
+        ----------
+        library : {"pandas", "polars"}, default="pandas"
+            Whose data frame to make.
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        data frame
+            With the columns estimate, se, statistic, pvalue, lower and upper.
+        """
         lower, upper = self.conf_int(level).T
         columns = {"estimate": self.params, "se": self.se, "statistic": self.statistics}
         columns |= {"pvalue": self.pvalues, "lower": lower, "upper": upper}
         return named_rows(self.names, columns, library)
 
     def summary(self, level: float = 0.95) -> Table:
+        """The estimates with their errors, tests and intervals, as a table.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Table
+            It prints as text, and has `to_html`, `to_markdown` and `to_latex`.
+        """
         return summarize(self, level)
 
     def __repr__(self) -> str:

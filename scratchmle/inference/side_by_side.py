@@ -1,17 +1,58 @@
 """Several fits in one table, as journals print them."""
 
 from collections.abc import Callable
-from typing import Any
 
 from ..base.options import check_count
 from ..report.tables import Table, number
-from .comparison import named_models
+from .comparison import Fits, named_models
 from .result import Result
 from .revisit import result_of
 
 
-def side_by_side(*models: Any, digits: int = 4, title: str = "Estimates") -> Table:
-    """A column for each model. Give them one by one, or in a dict that names them."""
+def side_by_side(*models: Fits, digits: int = 4, title: str = "Estimates") -> Table:
+    """Several fits in one table, with a column for each, as journals print them.
+
+    Read along a row to see how an estimate changes with the model. The fits need not
+    share their data.
+
+    Parameters
+    ----------
+    *models : Estimator or Result
+        Fitted models: one by one, in a list, or in a dict that names them.
+    digits : int, default=4
+        The significant digits of each estimate and standard error.
+    title : str, default="Estimates"
+        The table's title.
+
+    Returns
+    -------
+    Table
+        It prints as text, and has `to_html`, `to_markdown` and `to_latex`.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+    >>> plain = mle.PoissonRegression().fit(X, y)
+    >>> robust = mle.PoissonRegression(cov="HC0").fit(X, y)
+    >>> table = mle.side_by_side({"plain": plain, "robust": robust}, digits=3)
+    >>> print(table)  # doctest: +NORMALIZE_WHITESPACE
+    Estimates
+                      plain   robust
+    --------------------------------
+    intercept         0.693    0.693
+                      (0.5)  (0.354)
+    x0                  1.1      1.1
+                    (0.577)  (0.425)
+    Observations          4        4
+    Log-likelihood    -7.30    -7.30
+    AIC               18.60    18.60
+    Pseudo-R²         0.223    0.223
+    Errors          hessian      HC0
+    --------------------------------
+    Standard errors in parentheses.
+    Poisson regression: plain, robust
+    """
     check_count("digits", digits)
     named = named_models(models, numbered=True)
     results = [result_of(model) for model in named.values()]

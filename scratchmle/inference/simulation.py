@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import FitError, InputError
 from ..base.options import check_number
-from ..base.types import Matrix, Vector
+from ..base.types import Matrix, Params, Seed, Vector
 from ..likelihood.base import Likelihood
 from ..linalg import inverse_root
 from ..report.tables import Table, number
@@ -20,6 +21,30 @@ from .replicates import failure_note, refit_many
 
 @dataclass(repr=False)
 class SamplingDistribution:
+    """How an estimator behaved over many simulated samples.
+
+    `sampling_distribution` returns it, and has an example. It prints as a table.
+
+    Attributes
+    ----------
+    names, truth : list of str, ndarray
+        The parameters, and the values that were simulated from.
+    estimates : ndarray
+        A row for each replicate that had a maximum.
+    n_failed, failures : int, Counter
+        How many had none, in all and by cause.
+    bias, variance : ndarray
+        The estimates' mean less the truth, and their variance.
+    cramer_rao : ndarray
+        The least variance of an unbiased estimate. NaN if the bound does not apply.
+    coverage : ndarray
+        The share of intervals that held the truth. It should be near `level`.
+    level : float
+        The intervals' confidence level.
+    n_boundary : int
+        The replicates on a boundary, which used a profile interval there.
+    """
+
     names: list[str]
     truth: Vector
     estimates: Matrix  # one row for each replicate that had a maximum
@@ -43,6 +68,7 @@ class SamplingDistribution:
             return self.estimates.var(axis=0, ddof=1)
 
     def summary(self) -> Table:
+        """Each parameter's truth, bias, variance, Cramér-Rao bound and coverage."""
         columns = np.column_stack(
             [self.truth, self.bias, self.variance, self.cramer_rao, self.coverage]
         )
@@ -71,16 +97,53 @@ def sampling_distribution(
     model: Any,
     *given: Any,
     n: int | None = None,
-    params: Any = None,
+    params: Params | None = None,
     n_sim: int = 1000,
     level: float = 0.95,
-    seed: Any = 0,
+    seed: Seed = 0,
     progress: bool = True,
-    **more: Any,
+    **more: ArrayLike | None,
 ) -> SamplingDistribution:
-    """sampling_distribution(Normal(mu=0, sigma=1), n=20), or (regression, X, params=…).
+    """Simulate from known parameters and refit, to see how good the estimator is.
 
-    The truth is `params`, or else the model's fitted or given values.
+    Theory says that in a large sample the estimate is unbiased, its variance meets the
+    Cramér-Rao bound, and its intervals cover. This shows how true that is at your n.
+
+    Parameters
+    ----------
+    model : Estimator
+        The model to simulate from and to refit.
+    *given : array-like
+        For a regression, X, which stays the same in every replicate.
+    n : int, optional
+        For a distribution, the size of each sample.
+    params : array-like or dict, optional
+        The truth. By default, the model's fitted or given values.
+    n_sim : int, default=1000
+        The number of replicates. Those with no maximum are counted, and left out.
+    level : float, default=0.95
+        The confidence level, between 0 and 1.
+    seed : int, numpy.random.Generator or None, default=0
+        The same seed gives the same replicates.
+    progress : bool, default=True
+        Whether to show a progress bar.
+    **more : array-like
+        Anything else that both `sample` and `fit` take, such as `exposure`.
+
+    Returns
+    -------
+    SamplingDistribution
+        With `bias`, `variance`, `cramer_rao`, `coverage` and the `estimates`.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> normal = mle.distributions.Normal(mu=0, sigma=1)
+    >>> study = mle.sampling_distribution(normal, n=5, n_sim=200, progress=False)
+    >>> study.names, study.cramer_rao.round(3)  # σ²/n and σ²/2n
+    (['mu', 'sigma'], array([0.2, 0.1]))
+    >>> print(study.bias[1] < 0)  # maximum likelihood underestimates σ
+    True
     """
     check_number("level", level, below=1)
     if len(given) == 1 and np.ndim(given[0]) == 0:

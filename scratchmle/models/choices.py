@@ -16,6 +16,16 @@ from .regression import Regression, first_predictor, read_rows
 
 @with_options
 class ChoiceRegression(Regression):
+    """The base of the regressions whose response is a class.
+
+    It adds `decision_function`; `predict` gives a label, and `score` the accuracy.
+    See `LogisticRegression` for an example.
+
+    Parameters
+    ----------
+    {shared options}
+    """
+
     alpha: float = 0.0
 
     role = "classifier"
@@ -25,12 +35,41 @@ class ChoiceRegression(Regression):
         classes_: Vector = field(init=False)
 
     def decision_function(self, X: ArrayLike) -> Matrix:
-        """η of the positive class or, past two classes, a column for each."""
+        """η = b₀ + xᵀβ, which grows with the probability of a class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+
+        Returns
+        -------
+        ndarray
+            η of the positive class or, past two classes, a column for each.
+        """
         eta = first_predictor(self, X)
         return eta[:, 0] if eta.shape[1] == 1 else eta
 
     def predict(self, X: ArrayLike) -> Vector:  # type: ignore[override]
-        """The likeliest class of each row."""
+        """The likeliest class of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Labels from `classes_`.
+
+        Examples
+        --------
+        >>> from scratchmle import LogisticRegression
+        >>> model = LogisticRegression().fit([[1], [2], [3], [4]], ["no", "yes"] * 2)
+        >>> model.predict([[0], [5]]).tolist()
+        ['no', 'yes']
+        """
         eta = self.decision_function(X)
         return self.classes_.take(eta > 0 if eta.ndim == 1 else eta.argmax(axis=1))
 

@@ -18,12 +18,31 @@ from .regression import Regression, offset_of
 
 @with_options
 class CountRegression(Regression):
-    """With `exposure` (time at risk, or a population), e^η is the rate per unit of it."""
+    """The base of the regressions whose response is a count.
+
+    With `exposure` (time at risk, or a population), e^η is the rate per unit of it.
+    See `PoissonRegression` for an example.
+
+    Parameters
+    ----------
+    {shared options}
+    """
 
     alpha: float = 0.0
 
     def rate_ratios(self, level: float = 0.95) -> Estimates:
-        """e^β: the factor by which one more unit of a column multiplies the rate."""
+        """e^β: the factor by which one more unit of a column multiplies the rate.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Estimates
+            A table of the ratios, with tests and intervals made on the log scale.
+        """
         result = result_of(self)
         count = result.options["fit_intercept"] + self.n_features_in_
         return ratios_table("Rate ratios", result, level, slice(count))
@@ -33,9 +52,21 @@ class CountRegression(Regression):
         X: Any,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
-        **per_row: Any,
+        **per_row: ArrayLike | None,
     ) -> float:
-        """R² of the counts. A model that was fitted with `exposure` needs it here too."""
+        """R² of the counts.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            The rows to score, as for `fit`.
+        **per_row : array-like
+            `exposure`. A model that was fitted with it needs it here too.
+
+        Returns
+        -------
+        float
+        """
         had_exposure = self.result_.fingerprint.exposure is not None
         if had_exposure and offset_of(self, X, per_row.get("exposure"), len(X)) is None:
             raise InputError(

@@ -41,7 +41,51 @@ LOST_DIGITS = (
 
 @with_options
 class CustomModel(Estimator):
-    """`score`, `hessian` and `simulate` are optional, and take parameters by name too."""
+    """A likelihood of your own, from a function that gives each row's ℓ.
+
+    It gets the solvers, standard errors, tests and plots of a built-in model.
+    Derivatives that you leave out are found by finite differences.
+
+    Parameters
+    ----------
+    row_loglik : callable
+        Takes the data as arrays and the parameters by name, and returns ℓ for each
+        row. It must be smooth in the parameters, and finite at the start.
+    start : dict
+        Each parameter's name, and the number or array to climb from.
+    score, hessian : callable, optional
+        The derivatives, with the arguments of `row_loglik`. They return a term for
+        each row, of shapes (n, k) and (n, k, k), or, with no weights, the sum.
+    simulate : callable, optional
+        Draws data, for `sample`. It takes a NumPy generator, then n (or the data
+        before the response), then the parameters by name.
+    name : str, default="Custom likelihood"
+        The summary's title.
+    cov : str, default="hessian"
+        Where the standard errors come from: "hessian" (the observed information),
+        "opg", a sandwich ("HC0" or "HC1") or "cluster".
+    backend : str, default="auto"
+        Your function has no kernel, so it runs on NumPy.
+    {shared options}
+
+    Attributes
+    ----------
+    params_ : dict
+        The estimates, in the form of `start`.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from scratchmle import CustomModel
+    >>> def row_loglik(x, rate):
+    ...     return np.log(rate) - rate * x
+    >>> model = CustomModel(row_loglik, {"rate": 1.0}, bounds={"rate": (0, None)})
+    >>> result = model.fit([1, 2, 4, 9]).result_
+    >>> result.params.round(3), result.se.round(3)  # 1/mean, and rate/√n
+    (array([0.25]), array([0.125]))
+    """
 
     row_loglik: Callable[..., ArrayLike] | None = field(default=None, kw_only=False)
     start: Mapping[str, ArrayLike] | None = field(default=None, kw_only=False)
@@ -73,6 +117,17 @@ class CustomModel(Estimator):
         groups: ArrayLike | None = None,
         **named: ArrayLike,
     ) -> Self:
+        """Climb from `start` to a maximum of ℓ, and return the model.
+
+        Parameters
+        ----------
+        *data : array-like
+            The data arguments of `row_loglik`, in order. Put the response last.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        **named : array-like
+            Any data arguments of `row_loglik` that you give by name.
+        """
         likelihood = CustomLikelihood(self, data, named, sample_weight, groups)
         check_backend(self.backend)
         _check_start(self, likelihood)
@@ -80,18 +135,65 @@ class CustomModel(Estimator):
         return self.store(likelihood, make_result(optimum, self))
 
     def summary(self, level: float = 0.95) -> Table:
-        """The estimates with their errors, tests and intervals, as a table."""
+        """The estimates with their errors, tests and intervals, as a table.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Table
+            It prints as text, and has `to_html`, `to_markdown` and `to_latex`.
+        """
         return self.result_.summary(level)
 
     def likelihood(
-        self, *data: Any, sample_weight: Any = None, **named: Any
+        self,
+        *data: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        **named: ArrayLike,
     ) -> CustomLikelihood:
+        """ℓ for this data. It needs no fit.
+
+        Parameters
+        ----------
+        *data, sample_weight, **named : array-like
+            As for `fit`.
+
+        Returns
+        -------
+        CustomLikelihood
+            It has `value`, `score` and `hessian`, each a function of the parameters.
+        """
         return CustomLikelihood(self, data, named, sample_weight, None)
 
     def sample(
-        self, *given: Any, seed: Seed = None, params: Params | None = None, **named: Any
+        self,
+        *given: ArrayLike,
+        seed: Seed = None,
+        params: Params | None = None,
+        **named: ArrayLike,
     ) -> Vector:
-        """Call `simulate`, with a generator and then n, or the data before the response."""
+        """Draw simulated data, by calling `simulate`.
+
+        Parameters
+        ----------
+        *given : int or array-like
+            The sample size n or, in a regression, the data before the response.
+        seed : int or numpy.random.Generator, optional
+            Give one to repeat the same draws.
+        params : dict or array-like, optional
+            The parameters to draw from. By default, the fit's.
+        **named : array-like
+            Any data arguments of `simulate` that you give by name.
+
+        Returns
+        -------
+        ndarray
+            What `simulate` drew.
+        """
         if self.simulate is None:
             raise InputError(
                 "To draw from a custom model, give it a function such as "
@@ -109,7 +211,18 @@ class CustomModel(Estimator):
         )
 
     def as_truth(self, params: Params | None) -> tuple[Self, Params]:
-        """The model to refit in a simulation, and the parameters to draw from."""
+        """The model to refit in a simulation, and the parameters to draw from.
+
+        Parameters
+        ----------
+        params : dict, array-like or None
+            The true parameters. None stands for the fit's.
+
+        Returns
+        -------
+        model : CustomModel
+        params : dict or array-like
+        """
         return self.as_fitted(), self._flat(params)
 
     def _flat(self, params: Any) -> Params:

@@ -19,10 +19,30 @@ LIFETIMES = POSITIVES._replace(words="a lifetime, above 0")
 
 @with_options
 class LifetimeRegression(Regression):
+    """The base of the regressions whose response is a lifetime.
+
+    e^η scales time itself. See `WeibullRegression` for an example.
+
+    Parameters
+    ----------
+    {shared options}
+    """
+
     alpha: float = 0.0
 
     def time_ratios(self, level: float = 0.95) -> Estimates:
-        """e^β: the factor by which one more unit of a column stretches a lifetime."""
+        """e^β: the factor by which one more unit of a column stretches a lifetime.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Estimates
+            A table of the ratios, with tests and intervals made on the log scale.
+        """
         return ratios_table("Time ratios", result_of(self), level)
 
 

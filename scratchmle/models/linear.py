@@ -57,7 +57,37 @@ def normal_equations(gram: Matrix, moment: Vector) -> Vector:
 
 @with_options
 class LinearRegression(Regression):
-    """Least squares, as the maximum likelihood fit under normal errors."""
+    """Least squares, as the maximum likelihood fit under normal errors.
+
+    Each slope is the change in E[y] for one more unit of its column, with the others
+    held. The noise's standard deviation, `sigma`, is the last parameter.
+
+    Parameters
+    ----------
+    cov : str, default="ols"
+        Where the standard errors come from. "ols" is s²(XᵀX)⁻¹ with s² = RSS/(n − p),
+        and gives t and F tests. The others give z and χ²: "hessian", "expected",
+        "opg", a sandwich ("HC0" to "HC3") or "cluster".
+    solver : str or generator function, default="closed_form"
+        Or climb to the same answer: "newton", "gradient", "bfgs", or your own function.
+    {shared options}
+
+    Attributes
+    ----------
+    intercept_, coef_ : float, ndarray
+        b₀, and a slope for each column.
+    result_ : Result
+        Standard errors, tests and intervals. Its `facts` hold the RSS, R² and F.
+
+    Examples
+    --------
+    >>> from scratchmle import LinearRegression
+    >>> model = LinearRegression().fit([[1], [2], [3], [4]], [2, 3, 5, 6])
+    >>> model.result_.names, model.result_.params.round(3)
+    (['intercept', 'x0', 'sigma'], array([0.5  , 1.4  , 0.224]))
+    >>> model.predict([[5]]).round(3)
+    array([7.5])
+    """
 
     cov: str = "ols"
     solver: str | Steps = "closed_form"
@@ -73,6 +103,17 @@ class LinearRegression(Regression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
+        """Find the line with the least RSS, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The response.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        """
         data = read_data(X, y, sample_weight, groups)
         squares = SumOfSquares.of(self, squares_family(NORMAL.title, products), data)
         gram, moment, _ = squares.centred_products()  # one pass over the rows
@@ -83,12 +124,33 @@ class LinearRegression(Regression):
         return self.store(squares, result)
 
     def predict(self, X: ArrayLike) -> Vector:  # type: ignore[override]
-        """b₀ + xᵀβ for each row."""
+        """b₀ + xᵀβ for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         return first_predictor(self, X)
 
     def likelihood(  # type: ignore[override]
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> RegressionLikelihood:
-        """ℓ(intercept, slopes, sigma) for this data. It needs no fit."""
+        """ℓ(intercept, slopes, sigma) for this data. It needs no fit.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            As for `fit`.
+
+        Returns
+        -------
+        RegressionLikelihood
+            It has `value`, `score` and `hessian`, each a function of the parameters.
+        """
         data = read_data(X, y, sample_weight)
         return NormalLikelihood.of(self.as_fitted(), NORMAL, data).checked()

@@ -84,7 +84,35 @@ def sums(
 
 @with_options
 class LogisticRegression(ChoiceRegression):
-    """By maximum likelihood; or by MAP, with `alpha` or with Firth's penalty."""
+    """Logistic regression, for two classes or more.
+
+    The log-odds are linear in x, so one more unit of a column multiplies the odds by
+    e^β. The fit is by maximum likelihood; or by MAP, with `alpha` or `firth`.
+
+    Parameters
+    ----------
+    firth : bool, default=False
+        Whether to add Firth's penalty (Jeffreys' prior), which keeps the estimates
+        finite on separated data. It is for two classes, in place of `alpha`.
+    {shared options}
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The sorted labels. Of two, the second is the positive one.
+    intercept_, coef_ : ndarray
+        b₀ and β: one row for two classes, or else a centred row for each class.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> from scratchmle import LogisticRegression
+    >>> hours, passed = [[1], [2], [3], [4]], [0, 1, 0, 1]
+    >>> model = LogisticRegression().fit(hours, passed)
+    >>> model.coef_.round(3), model.predict_proba([[5]]).round(3)
+    (array([[0.908]]), array([[0.094, 0.906]]))
+    """
 
     firth: bool = False
 
@@ -95,6 +123,17 @@ class LogisticRegression(ChoiceRegression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
+        """Climb to the maximum of ℓ, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The class of each row, as numbers or text.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        """
         data = read_classes(X, y, sample_weight, groups)
         family = family_for(data.classes)  # it holds `row_terms` and `sums`, above
         prior = prior_for(self, data.classes)  # none, by default
@@ -103,20 +142,53 @@ class LogisticRegression(ChoiceRegression):
         return self.store(likelihood, make_result(optimum, self))
 
     def predict_proba(self, X: ArrayLike) -> Matrix:
-        """P(class | x), with a column for each of `classes_`."""
+        """P(class | x) for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            A column for each of `classes_`.
+        """
         eta = self.decision_function(X)
         if eta.ndim > 1:
             return multinomial.softmax(eta)
         return np.array([sigmoid(-eta), sigmoid(eta)]).T
 
     def odds_ratios(self, level: float = 0.95) -> Estimates:
-        """e^β: the factor by which one more unit of a column multiplies the odds."""
+        """e^β: the factor by which one more unit of a column multiplies the odds.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Estimates
+            A table of the ratios, with tests and intervals made on the log scale.
+        """
         return ratios_table("Odds ratios", result_of(self), level)
 
     def likelihood(  # type: ignore[override]
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> RegressionLikelihood:
-        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        """ℓ for this data. It needs no fit.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            As for `fit`.
+
+        Returns
+        -------
+        RegressionLikelihood
+            It has `value`, `score` and `hessian`, each a function of the parameters.
+        """
         model, data = self.as_fitted(), read_choices(self, X, y, sample_weight)
         family, prior = family_for(data.classes), prior_for(model, data.classes)
         return RegressionLikelihood.of(model, family, data, prior).checked()

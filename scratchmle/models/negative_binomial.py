@@ -138,6 +138,33 @@ NEGATIVE_BINOMIAL = Family(
 
 @with_options
 class NegativeBinomialRegression(CountRegression):
+    """Negative binomial regression, for counts that vary more than Poisson ones do.
+
+    The mean μ is as in Poisson regression, but the variance is μ + dispersion·μ². The
+    dispersion is estimated. It is not the option `alpha`, which is a prior on the slopes.
+
+    Parameters
+    ----------
+    {shared options}
+
+    Attributes
+    ----------
+    intercept_, coef_ : float, ndarray
+        b₀, and a slope for each column.
+    dispersion_ : float
+        At 0, its boundary, the fit is Poisson regression's.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> from scratchmle import NegativeBinomialRegression
+    >>> X, y = [[0]] * 4 + [[1]] * 4, [0, 0, 1, 7, 0, 2, 6, 16]
+    >>> model = NegativeBinomialRegression().fit(X, y)
+    >>> model.predict([[0], [1]]).round(3), round(model.dispersion_, 2)
+    (array([2., 6.]), 1.83)
+    """
+
     family = NEGATIVE_BINOMIAL
 
     def fit(
@@ -148,6 +175,19 @@ class NegativeBinomialRegression(CountRegression):
         groups: ArrayLike | None = None,
         exposure: ArrayLike | None = None,
     ) -> Self:
+        """Climb to the maximum of ℓ, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The counts: whole numbers, 0 or more.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        exposure : array-like of shape (n_rows,), optional
+            Time at risk, or a population. It multiplies the mean: do not take its log.
+        """
         data = read_data(
             X, y, sample_weight, groups, self.family.support, exposure=exposure
         )

@@ -71,6 +71,33 @@ POISSON = Family(
 
 @with_options
 class PoissonRegression(CountRegression):
+    """Poisson regression, for counts: E[y | x] = exposure · e^(b₀ + xᵀβ).
+
+    One more unit of a column multiplies the rate by e^β. The model takes the variance
+    to equal the mean: if it is larger, use cov="HC0" or `NegativeBinomialRegression`.
+
+    Parameters
+    ----------
+    {shared options}
+
+    Attributes
+    ----------
+    intercept_, coef_ : float, ndarray
+        b₀, and a slope for each column.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> from scratchmle import PoissonRegression
+    >>> smokes, visits, years = [[0], [0], [1], [1]], [1, 5, 4, 8], [1, 2, 1, 1]
+    >>> model = PoissonRegression().fit(smokes, visits, exposure=years)
+    >>> model.predict([[0], [1]]).round(3)  # visits a year
+    array([2., 6.])
+    >>> model.rate_ratios().estimate.round(3)
+    array([2., 3.])
+    """
+
     family = POISSON
 
     def fit(
@@ -81,6 +108,19 @@ class PoissonRegression(CountRegression):
         groups: ArrayLike | None = None,
         exposure: ArrayLike | None = None,
     ) -> Self:
+        """Climb to the maximum of ℓ, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The counts: 0 or more, whole or not.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        exposure : array-like of shape (n_rows,), optional
+            Time at risk, or a population. It multiplies the mean: do not take its log.
+        """
         data = read_data(
             X, y, sample_weight, groups, POISSON.support, exposure=exposure
         )

@@ -64,6 +64,33 @@ PROBIT = Family(
 
 @with_options
 class ProbitRegression(ChoiceRegression):
+    """Probit regression, for two classes: P(y = 1 | x) = Φ(b₀ + xᵀβ).
+
+    Its probabilities are close to logistic regression's, with slopes about 1.6 times
+    smaller. They are no log-odds, so read them through `marginal_effects`.
+
+    Parameters
+    ----------
+    {shared options}
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The two sorted labels. The second is the positive one.
+    intercept_, coef_ : ndarray
+        b₀ and β, of shapes (1,) and (1, n_columns).
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> from scratchmle import ProbitRegression
+    >>> hours, passed = [[1], [2], [3], [4]], [0, 1, 0, 1]
+    >>> model = ProbitRegression().fit(hours, passed)
+    >>> model.coef_.round(3), model.predict_proba([[5]]).round(3)
+    (array([[0.591]]), array([[0.07, 0.93]]))
+    """
+
     family = PROBIT
 
     def fit(
@@ -73,6 +100,17 @@ class ProbitRegression(ChoiceRegression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
+        """Climb to the maximum of ℓ, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The class of each row, as numbers or text. There must be two.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        """
         data = two_classes(read_classes(X, y, sample_weight, groups))
         likelihood = RegressionLikelihood.of(
             self, PROBIT, data, GaussianPrior(self.alpha)
@@ -81,14 +119,36 @@ class ProbitRegression(ChoiceRegression):
         return self.store(likelihood, make_result(optimum, self))
 
     def predict_proba(self, X: ArrayLike) -> Matrix:
-        """One column for each of `classes_`."""
+        """P(class | x) for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, 2)
+            Φ(−η) and Φ(η): a column for each of `classes_`.
+        """
         eta = self.decision_function(X)
         return scipy.special.ndtr([-eta, eta]).T
 
     def likelihood(  # type: ignore[override]
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> RegressionLikelihood:
-        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        """ℓ for this data. It needs no fit.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            As for `fit`.
+
+        Returns
+        -------
+        RegressionLikelihood
+            It has `value`, `score` and `hessian`, each a function of the parameters.
+        """
         model, data = (
             self.as_fitted(),
             two_classes(read_choices(self, X, y, sample_weight)),

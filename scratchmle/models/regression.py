@@ -40,7 +40,25 @@ from ..report.tables import Table
 class Regression(Estimator):
     """A model whose rows depend on X through linear predictors, η = b₀ + xᵀβ.
 
-    A subclass gives its `family` and its `fit`. See docs/adding-a-model.md.
+    A subclass gives its `family` and its `fit`, and gets predictions, effects and
+    residuals from here. See docs/adding-a-model.md.
+
+    Parameters
+    ----------
+    {shared options}
+
+    Attributes
+    ----------
+    intercept_, coef_ : float, ndarray
+        b₀, and a slope for each column.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+    n_iter_ : int
+        The number of steps that the solver took.
+    backend_ : str
+        What did the per-row work.
+    n_features_in_, feature_names_in_ : int, ndarray
+        The number of X's columns, and their names if it had any.
     """
 
     fit_intercept: bool = True
@@ -70,7 +88,18 @@ class Regression(Estimator):
     score = r2_score
 
     def summary(self, level: float = 0.95) -> Table:
-        """The estimates with their errors, tests and intervals, as a table."""
+        """The estimates with their errors, tests and intervals, as a table.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Table
+            It prints as text, and has `to_html`, `to_markdown` and `to_latex`.
+        """
         return self.result_.summary(level)
 
     def likelihood(
@@ -80,7 +109,27 @@ class Regression(Estimator):
         sample_weight: ArrayLike | None = None,
         **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:
-        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        """ℓ for this data. It needs no fit.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            As for `fit`.
+        **per_row : array-like
+            Any `exposure` or `event`, as for `fit`.
+
+        Returns
+        -------
+        RegressionLikelihood
+            It has `value`, `score` and `hessian`, each a function of the parameters.
+
+        Examples
+        --------
+        >>> from scratchmle import PoissonRegression
+        >>> L = PoissonRegression().likelihood([[0], [0], [1], [1]], [1, 3, 4, 8])
+        >>> L.score([0, 0]).round(3)  # Xᵀ(y − μ), where every μ is e⁰ = 1
+        array([12., 10.])
+        """
         model = self.as_fitted()
         data = read_rows(model, X, y, sample_weight, per_row)
         prior = GaussianPrior(getattr(model, "alpha", 0.0))
@@ -88,7 +137,19 @@ class Regression(Estimator):
 
     @np.errstate(over="ignore")
     def predict(self, X: ArrayLike, exposure: ArrayLike | None = None) -> Vector:
-        """E[y] for each row. For counts without `exposure`, it is for one unit."""
+        """E[y] for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        exposure : array-like of shape (n_rows,), optional
+            For counts, each row's exposure. By default, one unit.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         return next(iter(surface_of(self, X, exposure).means())).value
 
     def sample(
@@ -99,7 +160,30 @@ class Regression(Estimator):
         params: Params | None = None,
         exposure: ArrayLike | None = None,
     ) -> Vector:
-        """A simulated response for each row of X, from the fit or from `params`."""
+        """A simulated response for each row of X, from the fit or from `params`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        seed : int or numpy.random.Generator, optional
+            Give one to repeat the same draws.
+        params : array-like or dict, optional
+            The parameters to draw from, in order or by name. They need no fit.
+        exposure : array-like of shape (n_rows,), optional
+            For counts, each row's exposure. By default, one unit.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+
+        Examples
+        --------
+        >>> from scratchmle import PoissonRegression
+        >>> y = PoissonRegression().sample([[1]] * 10_000, params=[0, 1], seed=0)
+        >>> print(y.mean().round())  # about e¹
+        3.0
+        """
         surface = surface_of(self, X, exposure, params)
         y = call(surface.response.draw, surface.etas, np.random.default_rng(seed))
         return self.classes_[y] if hasattr(self, "classes_") else y
@@ -108,7 +192,33 @@ class Regression(Estimator):
     def predict_interval(
         self, X: ArrayLike, level: float = 0.95, *, exposure: ArrayLike | None = None
     ) -> effects.Prediction:
-        """E[y] for each row (for classes, the probability), and its confidence interval."""
+        """E[y] for each row (for classes, the probability), and its confidence interval.
+
+        The interval is for the mean. A new y varies more than that.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+        exposure : array-like of shape (n_rows,), optional
+            For counts, each row's exposure. By default, one unit.
+
+        Returns
+        -------
+        Prediction
+            The named tuple (estimate, lower, upper, se).
+
+        Examples
+        --------
+        >>> from scratchmle import PoissonRegression
+        >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+        >>> model = PoissonRegression().fit(X, y)
+        >>> estimate, lower, upper, se = model.predict_interval([[1]])
+        >>> estimate.round(2), lower.round(2), upper.round(2)
+        (array([6.]), array([3.41]), array([10.57]))
+        """
         surface = surface_of(self, X, exposure)
         return effects.predict_with_interval(
             surface, result_of(self), level, hasattr(self, "classes_")
@@ -126,7 +236,33 @@ class Regression(Estimator):
     ) -> Estimates:
         """The mean over these rows of ∂E[y]/∂x, for each column.
 
-        With `discrete`, a 0/1 column gets the mean change from 0 to 1 instead.
+        A slope acts on η. Its marginal effect is in the units of y, or of probability.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows to average over, usually those of the fit.
+        discrete : bool, default=False
+            Whether a 0/1 column gets its mean change from 0 to 1 instead.
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+        sample_weight : array-like of shape (n_rows,), optional
+            How many times each row counts in the mean.
+        exposure : array-like of shape (n_rows,), optional
+            For counts, each row's exposure. By default, one unit.
+
+        Returns
+        -------
+        Estimates
+            A table of the effects, with errors by the delta method.
+
+        Examples
+        --------
+        >>> from scratchmle import PoissonRegression
+        >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+        >>> model = PoissonRegression().fit(X, y)
+        >>> model.marginal_effects(X, discrete=True).estimate.round(3)  # 6 − 2
+        array([4.])
         """
         check_flag("discrete", discrete)
         check_same_index(X=X, sample_weight=sample_weight)
@@ -141,9 +277,38 @@ class Regression(Estimator):
 
     @np.errstate(all="ignore")
     def residuals(
-        self, X: ArrayLike, y: ArrayLike, kind: str = "deviance", **per_row: Any
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        kind: str = "deviance",
+        **per_row: ArrayLike | None,
     ) -> Matrix:
-        """Of the kind "deviance", "pearson" or "response". Give any `exposure` or `event`."""
+        """How far each y lies from what the model expects.
+
+        Parameters
+        ----------
+        X, y : array-like
+            The rows, as for `fit`.
+        kind : {"deviance", "pearson", "response"}, default="deviance"
+            "response" is y − E[y], and "pearson" divides that by y's standard deviation.
+            "deviance" is the signed root of twice the ℓ that the row loses against a
+            perfect fit. Censored rows have only that.
+        **per_row : array-like
+            Any `exposure` or `event`, as for `fit`.
+
+        Returns
+        -------
+        ndarray
+            A row for each row of X.
+
+        Examples
+        --------
+        >>> from scratchmle import PoissonRegression
+        >>> X, y = [[0], [0], [1], [1]], [1, 3, 4, 8]
+        >>> model = PoissonRegression().fit(X, y)
+        >>> model.residuals(X, y, kind="response").round(3)
+        array([-1.,  1., -2.,  2.])
+        """
         check_choice("kind", kind, ("deviance", "pearson", "response"))
         surface = surface_of(self, X, per_row.pop("exposure", None))
         check_same_index(X=X, y=y)

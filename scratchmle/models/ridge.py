@@ -82,10 +82,44 @@ def noise_sd(rss: float, df_resid: float) -> float:
 
 @with_options
 class RidgeRegression(Regression):
-    """Minimises RSS + alpha·‖slopes‖².
+    """Linear regression that minimises RSS + alpha·‖slopes‖².
 
-    `alpha` may be a number; a list, to choose from by leave-one-out error; or "loo",
-    to search all values. Or give `prior_sd`, which is τ, in its place.
+    Shrinking the slopes toward 0 adds bias and removes variance, which pays when the
+    columns are many or alike. X may have more columns than rows.
+
+    Parameters
+    ----------
+    alpha : float, list of float or "loo", default=1.0
+        The penalty on the slopes, in your units. Of a list, the value with the least
+        leave-one-out error is chosen; "loo" searches all values.
+    prior_sd : float, optional
+        τ, the standard deviation of each slope's prior, in place of alpha = σ²/τ².
+    cov : str, default="hessian"
+        Where the standard errors come from. "hessian" is the posterior's covariance,
+        σ²(XᵀX + αI)⁻¹. The other kinds are those of `LinearRegression`.
+    solver : str or generator function, default="closed_form"
+        Or climb to the same answer: "newton", "gradient", "bfgs", or your own function.
+    {shared options}
+
+    Attributes
+    ----------
+    intercept_, coef_ : float, ndarray
+        b₀, and a slope for each column.
+    alpha_ : float
+        The penalty that was used.
+    loo_alphas_, loo_errors_ : ndarray
+        With a list or "loo", the values tried and their leave-one-out errors.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> from scratchmle import RidgeRegression
+    >>> X, y = [[1], [2], [3], [4]], [2, 3, 5, 6]
+    >>> RidgeRegression(alpha=5).fit(X, y).coef_.round(3)  # least squares gives 1.4
+    array([0.7])
+    >>> RidgeRegression(alpha=[0.1, 1, 10]).fit(X, y).alpha_
+    0.1
     """
 
     alpha: float | ArrayLike | str = field(default=1.0, kw_only=False)
@@ -103,6 +137,17 @@ class RidgeRegression(Regression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
+        """Choose alpha, find the posterior's mean, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The response.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        """
         data = read_data(X, y, sample_weight, groups)
         choice = self._choose_alpha(data)
         family, prior = (
@@ -126,13 +171,34 @@ class RidgeRegression(Regression):
         return self
 
     def predict(self, X: ArrayLike) -> Vector:  # type: ignore[override]
-        """b₀ + xᵀβ for each row."""
+        """b₀ + xᵀβ for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         return first_predictor(self, X)
 
     def likelihood(  # type: ignore[override]
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> RegressionLikelihood:
-        """ℓ(intercept, slopes, sigma) for this data, with the prior. It needs no fit."""
+        """ℓ(intercept, slopes, sigma) for this data, with the prior. It needs no fit.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            As for `fit`.
+
+        Returns
+        -------
+        RegressionLikelihood
+            It has `value`, `score` and `hessian`, each a function of the parameters.
+        """
         data = read_data(X, y, sample_weight)
         alpha = (
             self.alpha_ if hasattr(self, "alpha_") else self._choose_alpha(data).alpha

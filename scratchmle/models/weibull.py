@@ -124,6 +124,35 @@ WEIBULL = Family(
 
 @with_options
 class WeibullRegression(LifetimeRegression):
+    """Weibull regression, for lifetimes that may be right-censored.
+
+    One more unit of a column stretches a lifetime by e^β, so a positive slope means a
+    longer life. A censored row says only that its lifetime was longer than y.
+
+    Parameters
+    ----------
+    {shared options}
+
+    Attributes
+    ----------
+    intercept_, coef_ : float, ndarray
+        b₀ and β of the log scale.
+    shape_ : float
+        k. The hazard rises with time if k > 1, and falls if k < 1.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> from scratchmle import WeibullRegression
+    >>> treated, months = [[0]] * 4 + [[1]] * 4, [2, 3, 5, 8, 4, 9, 12, 12]
+    >>> model = WeibullRegression().fit(treated, months, event=[1] * 6 + [0] * 2)
+    >>> round(model.shape_, 2), model.predict_quantile([[0], [1]]).round(1)
+    (2.01, array([ 4.2, 11.5]))
+    >>> model.predict_survival([[0], [1]], times=6).round(2)
+    array([0.24, 0.83])
+    """
+
     family = WEIBULL
 
     def fit(
@@ -134,7 +163,19 @@ class WeibullRegression(LifetimeRegression):
         groups: ArrayLike | None = None,
         event: ArrayLike | None = None,
     ) -> Self:
-        """`event` is 1 where the lifetime ended, and 0 where it was censored."""
+        """Climb to the maximum of ℓ, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The lifetimes, above 0.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        event : array-like of shape (n_rows,), optional
+            1 where the lifetime ended, and 0 where it was censored. By default, all 1.
+        """
         data = read_data(X, y, sample_weight, groups, LIFETIMES, event=event)
         likelihood = RegressionLikelihood.of(
             self, WEIBULL, data, GaussianPrior(self.alpha)
@@ -144,12 +185,37 @@ class WeibullRegression(LifetimeRegression):
 
     @np.errstate(over="ignore", divide="ignore")
     def predict_survival(self, X: ArrayLike, times: ArrayLike) -> Matrix:
-        """S(t), with a row for each row of X and a column for each time."""
+        """S(t): the probability of lasting beyond each time.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        times : float or array-like
+            The times, 0 or more.
+
+        Returns
+        -------
+        ndarray
+            A row for each row of X and, given several times, a column for each.
+        """
         w = np.add.outer(-first_predictor(self, X), np.log(read_times(times)))
         return np.exp(-np.exp(self.result_.params[-1] * w))
 
     def predict_quantile(self, X: ArrayLike, q: float = 0.5) -> Vector:
-        """The time by which the share q has ended: by default, the median."""
+        """The time by which the share q has ended: by default, the median.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        q : float, default=0.5
+            The share, between 0 and 1.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         check_number("q", q, below=1)
         return np.exp(
             first_predictor(self, X) + np.log(-np.log1p(-q)) / self.result_.params[-1]

@@ -7,6 +7,7 @@ With probability π = 1/(1 + e^−γ) a row is a sure zero; otherwise it is Pois
 γ is a second linear predictor, on the columns that `inflate` names.
 """
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -119,9 +120,39 @@ def family(inflate: tuple[str | int, ...]) -> Family:
 
 @with_options
 class ZeroInflatedPoissonRegression(CountRegression):
-    """`inflate` lists columns of X, by name or position. By default π is a constant."""
+    """Zero-inflated Poisson regression, for counts with too many zeros.
 
-    inflate: Any = None
+    A zero has two sources: some rows could never have had an event (a sure zero, with
+    probability π), and others had none by chance. The fit estimates both parts.
+
+    Parameters
+    ----------
+    inflate : list of str or int, optional
+        The columns of X, by name or position, that also predict the log-odds of a
+        sure zero. By default π is a constant.
+    {shared options}
+
+    Attributes
+    ----------
+    intercept_, coef_ : float, ndarray
+        b₀ and β of the Poisson part's log rate.
+    inflate_intercept_, inflate_coef_ : float, ndarray
+        Those of the log-odds of a sure zero. A column not in `inflate` has a 0.
+    result_ : Result
+        The estimates with their standard errors, tests and intervals.
+
+    Examples
+    --------
+    >>> from scratchmle import ZeroInflatedPoissonRegression
+    >>> X, y = [[0]] * 5 + [[1]] * 5, [0, 0, 2, 3, 4, 0, 0, 5, 6, 7]
+    >>> model = ZeroInflatedPoissonRegression().fit(X, y)
+    >>> model.result_.names
+    ['intercept', 'x0', 'inflate_intercept']
+    >>> model.result_.params.round(2)
+    array([ 1.04,  0.75, -0.48])
+    """
+
+    inflate: Sequence[str | int] | str | int | None = None
 
     def fit(
         self,
@@ -131,6 +162,19 @@ class ZeroInflatedPoissonRegression(CountRegression):
         groups: ArrayLike | None = None,
         exposure: ArrayLike | None = None,
     ) -> Self:
+        """Climb to the maximum of ℓ, and return the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The predictors, without a column of ones.
+        y : array-like of shape (n_rows,)
+            The counts: whole numbers, 0 or more.
+        sample_weight, groups : array-like of shape (n_rows,), optional
+            How many times each row counts; and its cluster, for cov="cluster".
+        exposure : array-like of shape (n_rows,), optional
+            Time at risk, or a population. It multiplies the mean: do not take its log.
+        """
         data = read_data(
             X, y, sample_weight, groups, self.family.support, exposure=exposure
         )
@@ -141,7 +185,18 @@ class ZeroInflatedPoissonRegression(CountRegression):
         return self.store(likelihood, make_result(optimum, self))
 
     def odds_ratios(self, level: float = 0.95) -> Estimates:
-        """e^β for the odds of a sure zero."""
+        """e^β for the odds of a sure zero.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Estimates
+            A table of the ratios, with tests and intervals made on the log scale.
+        """
         result = result_of(self)
         count = result.options["fit_intercept"] + self.n_features_in_
         return ratios_table(
@@ -155,7 +210,20 @@ class ZeroInflatedPoissonRegression(CountRegression):
         sample_weight: ArrayLike | None = None,
         **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:
-        """ℓ for this data, with `value`, `score` and `hessian`. It needs no fit."""
+        """ℓ for this data. It needs no fit.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            As for `fit`.
+        **per_row : array-like
+            Any `exposure`, as for `fit`.
+
+        Returns
+        -------
+        RegressionLikelihood
+            It has `value`, `score` and `hessian`, each a function of the parameters.
+        """
         model, data = self.as_fitted(), read_rows(self, X, y, sample_weight, per_row)
         return InflatedLikelihood.of(
             model, model.family, data, GaussianPrior(model.alpha)
@@ -165,4 +233,4 @@ class ZeroInflatedPoissonRegression(CountRegression):
     def family(self) -> Family:  # type: ignore[override]
         if self.inflate is None:
             return family(())
-        return family(tuple(self.inflate) if np.ndim(self.inflate) else (self.inflate,))
+        return family(tuple(self.inflate) if np.ndim(self.inflate) else (self.inflate,))  # type: ignore[arg-type]
