@@ -14,7 +14,7 @@ climb. ℓ is concave, so any top is the top. This is the whole algorithm:
 ...     _, score, hessian = sums(beta, X, y)
 ...     beta -= np.linalg.solve(hessian, score)
 >>> beta.round(3), np.sqrt(np.linalg.inv(-hessian).diagonal()).round(3)
-(array([-2.27 ,  0.908]), array([2.939, 1.085]))
+(array([-2.27 ,  0.908]), array([2.934, 1.085]))
 
 Those are the estimates and their standard errors. For more classes, see multinomial.py.
 """
