@@ -1,0 +1,144 @@
+"""A formula, with all that it learned from its first frame.
+
+The files beside this one load pandas and formulaic, so each method imports its own.
+"""
+
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import as_vector
+from ..features import Features
+from ..options import check_choice
+from ..types import Matrix, Vector
+
+
+class Rows(NamedTuple):
+    """The data of a fit."""
+
+    X: Features
+    y: Any
+    more: dict[str, Any]
+    n_dropped: int  # for missing values; rows of weight 0 are not counted
+    kept: Vector  # True for each row of the frame that is used
+
+
+class NewRows(NamedTuple):
+    """Rows to predict."""
+
+    X: Features
+    offset: Vector | None  # the sum of the offset(...) terms
+    kept: Vector
+
+
+class Formula:
+    """The first `read` learns the types, levels and transforms. Nothing else changes it.
+
+    `more` holds such vectors as `event`, each given as itself or by a column's name.
+    """
+
+    def __init__(
+        self, text: str, frame: Any, missing: str, more: dict[str, Any]
+    ) -> None:
+        check_choice("missing", missing, ("raise", "drop"))
+        if find_spec("formulaic") is None:
+            raise ImportError(
+                'Formulas need formulaic: from a clone, pip install ".[formulas]".'
+            )
+        from .design import Design
+        from .frames import column_names, columns_among
+        from .parsing import parse
+
+        self.text, self.missing = text, missing
+        self.more_columns = {k: v for k, v in more.items() if isinstance(v, str)}
+        self._terms = parse(text, column_names(frame), columns_among(frame, more))
+        self._design = Design(self._terms)
+        self._types: dict[str, Any] | None = None
+        self.has_intercept = self._terms.has_intercept
+        self.classes: Vector | None = None  # if the response declares their order
+        self.left_out: list[str] = []  # the columns of empty cells
+        self.variables: dict[str, list[Any] | None] = {}  # a factor's levels, or None
+
+    def read(self, frame: Any, more: dict[str, Any]) -> Rows:
+        """X, y and the other vectors, without incomplete rows or those of weight 0."""
+        from .frames import select_rows
+
+        more = self.more_columns | {k: v for k, v in more.items() if v is not None}
+        table, vectors, n_dropped, kept = select_rows(
+            frame, self._terms.columns, more, self.missing, self._fitted_columns()
+        )
+        if self._types is None:
+            self._learn(table)
+        table = self._typed(table)
+        if (offset := self._offset(table)) is not None:
+            if "offset" in vectors:
+                offset = offset + as_vector(vectors["offset"], "offset")
+            vectors["offset"] = offset
+        y = self._terms.response.as_response(table)
+        return Rows(self._design.features(table), y, vectors, n_dropped, kept)
+
+    def new_rows(
+        self, frame: Any, drop: bool = False, more: dict[str, Any] | None = None
+    ) -> NewRows:
+        """X for every row or, with `drop`, for the rows that the fit would use.
+
+        Those are judged by the fit's columns that the frame has, and by `more`.
+        """
+        from .frames import column_names, every_row, select_rows
+
+        needed = self._terms.x_columns + self._terms.offset_columns
+        if drop:
+            present = column_names(frame)
+            named = {k: v for k, v in self.more_columns.items() if v in present}
+            given = {k: v for k, v in (more or {}).items() if v is not None}
+            table, _, _, kept = select_rows(
+                frame, needed, named | given, self.missing, self._fitted_columns()
+            )
+        else:
+            table = every_row(frame, needed)
+            kept = np.ones(len(table), bool)
+        table = self._typed(table)
+        return NewRows(self._design.features(table), self._offset(table), kept)
+
+    def design_with(
+        self, frame: Any, kept: Vector, name: str, values: Any, jumps: bool = True
+    ) -> Matrix:
+        """X of the kept rows, with one column set to a level or to a value for each.
+
+        A spline continues past its fitted range. A row is NaN where it has no
+        prediction: in an empty cell, or outside the domain of a function.
+        For a derivative, pass jumps=False: C(age) and I(age > 65) then stay as they are.
+        """
+        from .frames import read_columns, with_column
+
+        table = read_columns(frame, self._terms.x_columns).loc[kept]
+        changed = self._typed(with_column(table, name, values))
+        return self._design.what_if(changed, changed if jumps else self._typed(table))
+
+    def _learn(self, table: Any) -> None:
+        from .column_types import held_to, learn_types
+        from .variables import describe_variables
+
+        types = learn_types(table, self._terms.only_in_c)
+        table = held_to(types, table)
+        for factor in [self._terms.response, *self._terms.offsets]:
+            factor.learn(table)
+        self._design.learn(table)
+        self.classes = self._terms.response.declared_order(table)
+        self.left_out = self._design.left_out
+        self.variables = describe_variables(self._terms, table)
+        self._types = types
+
+    def _typed(self, table: Any) -> Any:
+        from .column_types import held_to
+
+        assert self._types is not None, "read() comes first"
+        return held_to(self._types, table)
+
+    def _fitted_columns(self) -> list[str]:
+        return [*self._terms.columns, *self.more_columns.values()]
+
+    def _offset(self, table: Any) -> Vector | None:
+        offsets = [factor.as_vector(table) for factor in self._terms.offsets]
+        return np.sum(offsets, axis=0) if offsets else None
