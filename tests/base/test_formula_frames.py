@@ -277,3 +277,10 @@ def test_a_pickle_holds_no_rows_and_the_frame_is_unchanged():
         pd.testing.assert_frame_equal(frame, before)
         sizes.append(len(saved))
     assert sizes[1] < sizes[0] + 100
+
+
+def test_a_column_of_lists_can_be_measured_but_is_no_factor():
+    frame = D.assign(tags=[["tag"] * k for k in D.k])
+    assert_array_equal(read("y ~ I(tags.str.len())", frame)[1].X.values[:, 0], D.k)
+    with pytest.raises(InputError, match=r"'tags'.*list"):
+        read("y ~ tags", frame)

@@ -82,6 +82,7 @@ V = D.v.astype(float)
         ("I(v / np.power(v.max(), 3))", V / V.max() ** 3),
         ("np.mod(v * 10**9 + k, 10)", D.k),
         ("I(k.map(lambda t: len(str(t))))", 1),
+        ("exp10(k + 20)", 10.0 ** (D.k + 20)),
         ("I(k**-1)", 1 / D.k),
         ("np.reciprocal(k)", 1 / D.k),
         ("I(10**(k + 20))", 10.0 ** (D.k + 20)),
@@ -287,3 +288,13 @@ def test_a_derivative_does_not_cross_a_jump():
     assert_array_equal(changed[:, 0], D.k - 0.25)
     assert_array_equal(changed[:, 1:], rows.X.values[:, 1:])
     assert formula.design_with(D, ALL, "k", 3)[:, 1].all()
+
+
+def test_a_sparse_table_gets_one_column_for_each_cell_that_it_has():
+    grid = pd.DataFrame(product(range(14), range(13)), columns=["a", "b"]).assign(y=0.0)
+    seen = np.random.default_rng(2).random(len(grid)) < 0.6
+    formula, rows = read("y ~ C(a) * C(b)", grid[seen])
+    X = np.column_stack([np.ones(seen.sum()), rows.X.values])
+    assert np.linalg.matrix_rank(X) == X.shape[1] == seen.sum()
+    everywhere = formula.design_with(grid, np.ones(len(grid), bool), "a", grid.a)
+    assert_array_equal(np.isnan(everywhere).any(axis=1), ~seen)

@@ -19,6 +19,7 @@ from ..types import Matrix, Vector
 from .values import Categories, Values
 
 ROUNDING = 1e-9
+BLOCK = 64  # columns projected in one matrix product
 MultiplyOut = Callable[[dict[str, Values], int], tuple[Matrix, list[str], Vector]]
 
 
@@ -59,9 +60,8 @@ def find_aliases(
         places = [place for place, factors in group.items() if factors <= cells]
         columns = np.flatnonzero(np.isin(term_of_column, places))
         matrix = matrix[: n_rows if len(rows) else 0, columns]
-        is_new = _independent_columns(matrix)
+        is_new, weights = _independent_columns(matrix)
         if not is_new.all():
-            weights = np.linalg.lstsq(matrix[:, is_new], matrix[:, ~is_new])[0]
             aliases.append(
                 Alias(sorted(cells), columns[~is_new], columns[is_new], weights)
             )
@@ -132,15 +132,29 @@ def _with_arbitrary_numbers(
     return probe, len(rows)
 
 
-def _independent_columns(matrix: Matrix) -> Vector:
-    """Which columns are no combination of those before them, by Gram-Schmidt."""
+def _independent_columns(matrix: Matrix) -> tuple[Vector, Matrix]:
+    """Which columns are no combination of earlier ones, and the others' weights on them.
+
+    This is Gram-Schmidt. Each projection is made twice, to remove its own rounding.
+    """
     is_new = np.zeros(matrix.shape[1], bool)
     basis, rank = np.empty((min(matrix.shape), len(matrix))), 0
-    for j in np.flatnonzero(matrix.any(axis=0)):
-        rest = matrix[:, j] / np.linalg.norm(matrix[:, j])
-        for _ in range(2):  # the second pass removes the rounding of the first
-            rest = rest - (basis[:rank] @ rest) @ basis[:rank]
-        if (length := np.linalg.norm(rest)) > ROUNDING:
-            basis[rank], is_new[j] = rest / length, True
-            rank += 1
-    return is_new
+    nonzero = np.flatnonzero(matrix.any(axis=0))
+    for start in range(0, len(nonzero), BLOCK):
+        places, first = nonzero[start : start + BLOCK], rank
+        block = matrix[:, places].T
+        block = block / np.linalg.norm(block, axis=1, keepdims=True)
+        for place, column in zip(places, _outside(basis[:first], block), strict=True):
+            rest = _outside(basis[first:rank], column)
+            if (length := np.linalg.norm(rest)) > ROUNDING:
+                basis[rank], is_new[place] = rest / length, True
+                rank += 1
+    R = basis[:rank] @ matrix
+    return is_new, np.linalg.solve(R[:, is_new], R[:, ~is_new])
+
+
+def _outside(basis: Matrix, vectors: Matrix) -> Matrix:
+    """What is left of the vectors outside the span of some orthonormal rows."""
+    for _ in range(2):
+        vectors = vectors - (vectors @ basis.T) @ basis
+    return vectors

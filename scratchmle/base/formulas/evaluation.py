@@ -177,3 +177,4 @@ def _hashed(
 
 
 FUNCTIONS = TRANSFORMS | {"C": Categories, "hashed": _hashed, "_xor": _xor}
+FUNCTIONS["exp10"] = lambda x: 10.0**x  # formulaic's is x¹⁰

@@ -43,8 +43,13 @@ class Factor:
         self._check_finite(values, table.index)
         self.is_step = isinstance(values, Categories) or values.data.dtype == bool
         if isinstance(values, Categories):
-            found = pd.Categorical(values.data).remove_unused_categories().categories
-            self.levels = found.tolist() if values.levels is None else [*values.levels]
+            with translated_errors(self.name):  # lists, say, cannot be levels
+                found = (
+                    pd.Categorical(values.data).remove_unused_categories().categories
+                )
+                self.levels = [
+                    *(found.tolist() if values.levels is None else values.levels)
+                ]
         if self.is_column or self._is_row_by_row(table, values):
             return
         self.memory.summaries.clear()  # np.zeros(len(x)) is right only without them

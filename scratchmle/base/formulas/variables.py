@@ -1,5 +1,6 @@
 """The frame's columns as marginal effects see them: numbers, or levels with a base."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
@@ -18,7 +19,11 @@ def describe_variables(
     for factor in terms.factors.values():
         for name in factor.columns:
             users.setdefault(name, []).append(factor)
-    return {name: _levels(table, name, factors) for name, factors in users.items()}
+    return {
+        name: _levels(table, name, factors)
+        for name, factors in users.items()
+        if isinstance(table[name].iloc[0], Hashable)  # a column of lists has no levels
+    }
 
 
 def _levels(table: pd.DataFrame, name: str, factors: list[Factor]) -> list[Any] | None:
