@@ -7,7 +7,7 @@ project(
 py = import('python').find_installation(pure: false)
 caches = ['__pycache__']
 foreach folder : [
-  'base', 'distributions', 'fitting', 'inference', 'kernels', 'likelihood', 'models',
+  'base', 'base/formulas', 'distributions', 'fitting', 'inference', 'kernels', 'likelihood', 'models',
   'optimize', 'plot', 'profiling', 'raster', 'report',
 ]
   caches += folder / '__pycache__'
