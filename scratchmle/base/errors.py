@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,9 @@ class NoMaximumError(FitError, ValueError):
     that of a simpler model, `limit` is that model, fitted.
     """
 
-    def __init__(self, message: str, columns: Any = (), limit: Any = None) -> None:
+    def __init__(
+        self, message: str, columns: Iterable[str] = (), limit: Any = None
+    ) -> None:
         super().__init__(message)
         self.columns = list(columns)
         self.limit = limit

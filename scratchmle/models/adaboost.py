@@ -12,38 +12,57 @@ The rounds descend the exponential loss Σ exp(V̄(xᵢ) − V_yᵢ(xᵢ)), wher
 over the classes; a row's weight is its share of that loss. The expected loss is least
 where P(k | x) ∝ exp Vₖ(x), so the probabilities are the softmax of the votes. With two
 classes, V₁ − V₀ estimates the log-odds, just as η does in logistic regression.
+
+No one cut can pick out the middle of a line, but three votes can:
+
+>>> from scratchmle.models.stumps import numpy_search, numpy_votes
+>>> X, y = np.arange(7.0).reshape(-1, 1), np.array([0, 0, 0, 1, 1, 0, 0])
+>>> stumps = boost(numpy_search(X, y, 2, "gini"), y, K=2, n_rounds=3)
+>>> [(stump.threshold, round(stump.vote, 2)) for stump in stumps]
+[(2.5, 0.92), (2.5, 1.39), (4.5, 1.47)]
+>>> numpy_votes(X, stumps, 2).argmax(axis=1).tolist()
+[0, 0, 0, 1, 1, 0, 0]
 """
 
 import math
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Features, as_column
 from ..base.columns import check_same_columns, read_new
-from ..base.data import Data, check_same_index, read_classes, read_weights
+from ..base.data import check_same_index, read_classes, read_weights
 from ..base.errors import InputError, NoMaximumError
 from ..base.estimator import with_options
 from ..base.options import check_choice, check_count, check_number
 from ..base.supervised import Classifier, formula_notes
 from ..base.types import Matrix, Vector
-from ..kernels.backend import Backend, choose_backend
+from ..kernels.backend import choose_backend
+from ..kernels.fallback import backend_to_predict
 from ..kernels.splits import TIE, Search, whole_weights
-from ..kernels.stump_loops import python_search, python_votes
-from ..kernels.stump_passes import compiled_search, compiled_votes
 from ..report.stump_tables import stump_table, vote_shares
 from ..report.tables import Table
+from .classifier_twins import checked_for_stumps
 from .multinomial import softmax
-from .stumps import PURITY, Stump, numpy_search, numpy_votes, running_votes, stump_at
+from .stump_backends import finite_values, search_on, votes_on
+from .stumps import PURITY, Stump, running_votes, stump_at
 
 
 def boost(
-    data: Data, search: Search, n_rounds: int, learning_rate: float
+    search: Search,
+    y: Vector,
+    K: int,
+    n_rounds: int,
+    learning_rate: float = 1.0,
+    weights: Vector | None = None,
 ) -> list[Stump]:
-    """The stumps of up to `n_rounds` rounds, each with its error and its vote."""
-    K = len(data.classes)
-    log_weights = first_log_weights(data)
+    """The stumps of up to `n_rounds` rounds, each with its error and its vote.
+
+    y holds the classes, 0 to K − 1. `search` finds the best cut for any row weights.
+    """
+    log_weights = first_log_weights(y, weights)
     stumps: list[Stump] = []
     for _ in range(n_rounds):
         split, goes_left = search(whole_weights(from_logs(log_weights)))
@@ -58,13 +77,13 @@ def boost(
             return [*stumps, stump._replace(vote=vote)]
 
         stumps.append(stump._replace(vote=vote))
-        log_weights += vote * stump.is_wrong(goes_left, data.y)  # w ← w·e^α
+        log_weights += vote * stump.is_wrong(goes_left, y)  # w ← w·e^α
     return stumps
 
 
-def first_log_weights(data: Data) -> Vector:
+def first_log_weights(y: Vector, weights: Vector | None) -> Vector:
     """Weights are kept as logs, which no number of rounds can under- or overflow."""
-    return np.zeros(len(data.y)) if data.weights is None else np.log(data.weights)
+    return np.zeros(len(y)) if weights is None else np.log(weights)
 
 
 def from_logs(logs: Matrix) -> Matrix:
@@ -99,15 +118,20 @@ class AdaBoostClassifier(Classifier):
     learning_rate: float = 1.0
     criterion: str = "gini"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
         check_count("n_estimators", self.n_estimators)
         check_number("learning_rate", self.learning_rate, below=1e6)
         check_choice("criterion", self.criterion, PURITY)
         backend = choose_backend(self.backend, self.n_jobs, has_loops=True)
         data = read_classes(X, y, sample_weight)
+        values, K = finite_values(data.X), len(data.classes)
+        backend = checked_for_stumps(backend, self.backend, K, self.criterion)
 
-        search = search_on(backend, data, self.criterion)
-        stumps = boost(data, search, self.n_estimators, float(self.learning_rate))
+        search = search_on(backend, values, data.y, K, self.criterion)
+        rate = float(self.learning_rate)
+        stumps = boost(search, data.y, K, self.n_estimators, rate, data.weights)
         if not stumps:
             raise NoMaximumError(
                 "No stump beats chance, so boosting cannot start: every cut of every "
@@ -123,35 +147,35 @@ class AdaBoostClassifier(Classifier):
         self._rounds_asked = self.n_estimators
         return self
 
-    def predict(self, X: Any) -> Vector:
+    def predict(self, X: ArrayLike) -> Vector:
         """The class with the most votes."""
         return self._winners(self._votes(X))
 
-    def predict_proba(self, X: Any) -> Matrix:
+    def predict_proba(self, X: ArrayLike) -> Matrix:
         """P(k | x) ∝ exp Vₖ(x), with a column for each of `classes_`."""
         return softmax(self._votes(X))
 
-    def decision_function(self, X: Any) -> Matrix:
+    def decision_function(self, X: ArrayLike) -> Matrix:
         """The log-odds of `classes_[1]` or, past two classes, the centred votes.
 
         scikit-learn's is this times K/(K − 1)/Σα.
         """
         return log_odds(self._votes(X))
 
-    def staged_predict(self, X: Any) -> Iterator[Vector]:
+    def staged_predict(self, X: ArrayLike) -> Iterator[Vector]:
         """`predict` after each round."""
         return map(self._winners, self._staged_votes(X))
 
-    def staged_predict_proba(self, X: Any) -> Iterator[Matrix]:
+    def staged_predict_proba(self, X: ArrayLike) -> Iterator[Matrix]:
         """`predict_proba` after each round."""
         return map(softmax, self._staged_votes(X))
 
-    def staged_decision_function(self, X: Any) -> Iterator[Matrix]:
+    def staged_decision_function(self, X: ArrayLike) -> Iterator[Matrix]:
         """`decision_function` after each round."""
         return map(log_odds, self._staged_votes(X))
 
     def staged_score(
-        self, X: Any, y: Any, sample_weight: Any = None
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Iterator[float]:
         """`score` after each round."""
         check_same_index(X=X, y=y, sample_weight=sample_weight)
@@ -161,7 +185,7 @@ class AdaBoostClassifier(Classifier):
         return (float(np.average(guess == labels, weights=weights)) for guess in stages)
 
     def staged_weights(
-        self, X: Any, y: Any, sample_weight: Any = None
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Iterator[Vector]:
         """The row weights that each round's stump was fitted to, summing to 1.
 
@@ -169,7 +193,8 @@ class AdaBoostClassifier(Classifier):
         """
         data = read_classes(X, y, sample_weight, classes=self.classes_)
         check_same_columns(data.X, self)
-        values, log_weights = _finite(data.X), first_log_weights(data)
+        values = finite_values(data.X)
+        log_weights = first_log_weights(data.y, data.weights)
         n_rows = np.shape(X)[0]  # `data` has lost the rows of weight 0
         given = read_weights(sample_weight, n_rows)
         counted = slice(None) if given is None else given > 0
@@ -197,27 +222,13 @@ class AdaBoostClassifier(Classifier):
             return self.classes_.take(votes[:, 1] > votes[:, 0])
         return self.classes_.take(votes.argmax(axis=1))
 
-    def _votes(self, X: Any) -> Matrix:
-        job = _finite(read_new(self, X)), self.stumps_, len(self.classes_)
-        backend = choose_backend(self.backend, self.n_jobs, has_loops=True)
-        if backend.name == "cython":
-            return compiled_votes(*job, backend.threads)
-        return numpy_votes(*job) if backend.name == "numpy" else python_votes(*job)
+    def _votes(self, X: ArrayLike) -> Matrix:
+        values = finite_values(read_new(self, X))
+        backend = backend_to_predict(
+            self.backend, self.n_jobs, self.backend_, has_loops=True
+        )
+        return votes_on(backend, values, self.stumps_, len(self.classes_))
 
-    def _staged_votes(self, X: Any) -> Iterator[Matrix]:
-        values = _finite(read_new(self, X))
+    def _staged_votes(self, X: ArrayLike) -> Iterator[Matrix]:
+        values = finite_values(read_new(self, X))
         return running_votes(values, self.stumps_, len(self.classes_))
-
-
-def search_on(backend: Backend, data: Data, criterion: str) -> Search:
-    job = _finite(data.X), data.y, len(data.classes), criterion
-    if backend.name == "cython":
-        return compiled_search(*job, backend.threads)
-    return numpy_search(*job) if backend.name == "numpy" else python_search(*job)
-
-
-def _finite(X: Features) -> Matrix:
-    """A comparison with NaN is quietly false, so no later sum would reveal one."""
-    if not np.isfinite(X.values).all():
-        X.check_finite()
-    return X.values

@@ -12,9 +12,11 @@ and the highest score wins. dₖ is the Mahalanobis distance. For a row that rea
 of class k, dₖ² is chi-square, so it also tells when a row is like no class at all.
 """
 
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.data import Data
 from ..base.estimator import with_options
@@ -28,6 +30,7 @@ from ..raster.pixels import PixelClassifier
 from ..report.class_tables import gaussian_table
 from ..report.tables import Table
 from . import gaussian_checks as checks
+from .classifier_twins import checked_for_gaussians
 
 
 @np.errstate(all="ignore")  # a NaN in X shows in the sums, and is reported there
@@ -155,12 +158,17 @@ class GaussianClassifier(PixelClassifier):
     """
 
     covariance: str = "full"
-    priors: Any = None
-    loss: Any = None
+    priors: ArrayLike | Mapping[Any, float] | None = None
+    loss: ArrayLike | Mapping[Any, Mapping[Any, float]] | None = None
     shrinkage: float = 0.0
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, *, mask: Any = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        mask: ArrayLike | None = None,
     ) -> Self:
         """X is a table, or a (height, width, bands) image with a raster of labels y."""
         check_choice("covariance", self.covariance, checks.KINDS)
@@ -179,6 +187,7 @@ class GaussianClassifier(PixelClassifier):
         W = np.array([whitener(covariance) for covariance in covariances]) / unit
         with np.errstate(divide="ignore"):  # a prior may be 0
             gaussians = prepare(means * unit, crumbs * unit, W, np.log(priors))
+        backend = checked_for_gaussians(backend, self.backend, gaussians)
 
         self.remember(data.X, backend_=backend.name)
         self.classes_, self.class_count_, self.priors_ = data.classes, counts, priors
@@ -198,7 +207,7 @@ class GaussianClassifier(PixelClassifier):
         whole = np.array([checks.as_matrix(S) for S in self._covariances_of_each()])
         return whole * self._unit * self._unit[:, None]
 
-    def boundary(self, a: Any, b: Any) -> Boundary:
+    def boundary(self, a: Hashable, b: Hashable) -> Boundary:
         """The log-odds of class a against class b, which is 0 on their boundary."""
         terms = []
         for k in (class_place(a, self.classes_), class_place(b, self.classes_)):

@@ -12,9 +12,11 @@ to ℓ, as if each of the V words had been seen α more times. The MAP estimate 
 and a document with counts x scores sₖ = log πₖ + Σⱼ xⱼ log θₖⱼ.
 """
 
-from typing import Any, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.columns import check_same_columns, read_new
 from ..base.counts import read_counts
@@ -25,12 +27,21 @@ from ..base.supervised import Classifier, formula_notes
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import log_posteriors, read_priors
 from ..kernels.backend import choose_backend
+from ..kernels.fallback import backend_to_predict
 from ..report.class_tables import word_table
 from ..report.tables import Table
 from . import naive_bayes_checks as checks
+from .classifier_twins import checked_for_words
+
+if TYPE_CHECKING:
+    from scipy.sparse import sparray, spmatrix
+
+Counts: TypeAlias = "ArrayLike | sparray | spmatrix"
 
 
-def word_totals(X: Any, y: Vector, weights: Vector, n_classes: int) -> Matrix:
+def word_totals(
+    X: "Matrix | sparray", y: Vector, weights: Vector, n_classes: int
+) -> Matrix:
     """Nₖⱼ = Σᵢ [yᵢ = k]·wᵢ·xᵢⱼ. X may be sparse."""
     membership = np.zeros((len(y), n_classes))
     membership[np.arange(len(y)), y] = weights
@@ -56,15 +67,18 @@ class MultinomialNaiveBayes(Classifier):
     """
 
     alpha: float = 1.0
-    priors: Any = None
+    priors: ArrayLike | Mapping[Any, float] | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Counts, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
         check_number("alpha", self.alpha, zero=True)
         backend = choose_backend(self.backend, self.n_jobs)
         data = checks.read_documents(X, y, sample_weight)
         counts = data.class_totals()
         priors = read_priors(self.priors, data.classes, counts)
 
+        backend = checked_for_words(backend, self.backend, word_totals, data.X.values)
         totals = checks.totals_on(backend, data, word_totals)
         checks.check_totals(totals, data.classes, self.alpha)
         log_theta = log_word_probabilities(totals, self.alpha)
@@ -75,22 +89,22 @@ class MultinomialNaiveBayes(Classifier):
         self._alpha = float(self.alpha)
         return self
 
-    def predict(self, X: Any) -> Vector:
+    def predict(self, X: Counts) -> Vector:
         """The most probable class."""
         scores = self._scores(X)
         if scores.shape[1] == 2:  # argmax is slow along so short an axis
             return self.classes_.take(scores[:, 1] > scores[:, 0])
         return self.classes_.take(scores.argmax(axis=1))
 
-    def predict_proba(self, X: Any) -> Matrix:
+    def predict_proba(self, X: Counts) -> Matrix:
         """P(k | x), with a column for each of `classes_`."""
         return np.exp(self.predict_log_proba(X))
 
-    def predict_log_proba(self, X: Any) -> Matrix:
+    def predict_log_proba(self, X: Counts) -> Matrix:
         """log P(k | x), which keeps its digits where P itself underflows."""
         return log_posteriors(self._scores(X))
 
-    def summary(self, words: Any = None) -> Table:
+    def summary(self, words: Sequence[str] | Vector | None = None) -> Table:
         """Each class's size, prior and most telling words. `words` names the columns."""
         if words is not None and np.shape(words) != (self.n_features_in_,):
             raise InputError(
@@ -100,12 +114,12 @@ class MultinomialNaiveBayes(Classifier):
         table = word_table(self, self._alpha, None if words is None else list(words))
         return table.with_notes(formula_notes(self))
 
-    def _scores(self, X: Any) -> Matrix:
+    def _scores(self, X: Counts) -> Matrix:
         """sₖ = log πₖ + Σⱼ xⱼ log θₖⱼ"""
         log_theta = self.feature_log_prob_
         counts = read_new(self, X) if self._formula else read_counts(X)
         check_same_columns(counts, self)
-        backend = choose_backend(self.backend, self.n_jobs)
+        backend = backend_to_predict(self.backend, self.n_jobs, self.backend_)
         if self._alpha > 0:
             scores = checks.sums_on(backend, counts, log_theta)
         else:  # 0·log 0 must count as 0, so the unseen words are summed apart

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import InputError
 from ..base.options import check_count
+from ..models.adaboost import AdaBoostClassifier
 from .classifiers import draw_regions, draw_rows, grid_around, read_plane
 from .style import (
     COLORS,
@@ -16,6 +18,7 @@ from .style import (
     INK,
     PLAIN,
     Axes,
+    File,
     axes,
     count_along_x,
     label_axes,
@@ -25,12 +28,12 @@ from .style import (
 
 
 def boosting_errors(
-    model: Any,
-    X: Any,
-    y: Any,
-    sample_weight: Any = None,
+    model: AdaBoostClassifier,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
     *,
-    test: tuple | None = None,
+    test: tuple[ArrayLike, ...] | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
     """By round: the new stump's weighted error, and the error of the vote so far.
@@ -38,7 +41,7 @@ def boosting_errors(
     `test=(X, y)` adds the vote's error on rows that the fit did not see.
     """
     rounds = _rounds(model)
-    sets = {"training": (X, y, sample_weight)}
+    sets: dict[str, tuple] = {"training": (X, y, sample_weight)}
     if test is not None:
         if not (isinstance(test, tuple | list) and len(test) in (2, 3)):
             raise InputError("test must be (X, y) or (X, y, sample_weight).")
@@ -60,7 +63,12 @@ def boosting_errors(
 
 
 def boosting_weights(
-    model: Any, X: Any, y: Any, sample_weight: Any = None, *, ax: "Axes | None" = None
+    model: AdaBoostClassifier,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    *,
+    ax: "Axes | None" = None,
 ) -> Axes:
     """By round: how the weight is spread over the training rows, on a log scale."""
     rounds = _rounds(model)
@@ -86,10 +94,10 @@ def boosting_weights(
 
 
 def boosting_round(
-    model: Any,
-    X: Any,
-    y: Any,
-    sample_weight: Any = None,
+    model: AdaBoostClassifier,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
     *,
     round: int,
     ax: "Axes | None" = None,
@@ -107,7 +115,13 @@ def boosting_round(
 
 
 def animate_boosting(
-    model: Any, X: Any, y: Any, sample_weight: Any = None, *, file: Any, fps: float = 2
+    model: AdaBoostClassifier,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    *,
+    file: File,
+    fps: float = 2,
 ) -> Path:
     """Save `boosting_round` as a GIF, with a frame for each round."""
 

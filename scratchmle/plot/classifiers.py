@@ -1,8 +1,9 @@
 """Where a classifier changes its mind."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.data import Data, read_classes
 from ..base.errors import InputError
@@ -12,7 +13,13 @@ from .style import INK, Axes, axes, label_axes, legend, look
 PIXELS = 300  # along each side
 
 
-def decision_boundary(model: Any, X: Any, y: Any, *, ax: "Axes | None" = None) -> Axes:
+class Predictor(Protocol):
+    def predict(self, X: Any, /) -> ArrayLike: ...
+
+
+def decision_boundary(
+    model: Predictor, X: ArrayLike, y: ArrayLike, *, ax: "Axes | None" = None
+) -> Axes:
     """The rows of a two-column X, over the regions where `model` predicts each class.
 
     Any fitted classifier with `predict` will do, a pipeline too. If it has

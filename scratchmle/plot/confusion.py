@@ -1,8 +1,10 @@
 """What a classifier answered: against the truth, and across an image."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import InputError
 from ..base.labels import encode
@@ -45,10 +47,10 @@ def confusion_matrix(report: Accuracy, *, ax: "Axes | None" = None) -> Axes:
 
 
 def class_map(
-    labels: Any,
-    classes: Any = None,
+    labels: ArrayLike,
+    classes: Iterable[Any] | Mapping[Any, str] | None = None,
     *,
-    unclassified: Any = None,
+    unclassified: float | str | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
     """A (height, width) raster of labels, with white where a pixel has no class.
@@ -65,13 +67,13 @@ def class_map(
         )
     height, width = np.shape(labels)
     step = -(-max(height, width) // MOST_PIXELS)
-    shown = np.ma.asarray(labels)[::step, ::step]
+    shown: np.ma.MaskedArray = np.ma.asarray(labels)[::step, ::step]
     known = ~np.ma.getmaskarray(shown) & (shown.data == shown.data)  # not NaN
     if classes is None:
         blanks = (0, "") if unclassified is None else (unclassified,)
         found = encode(shown.data[known], "labels")[0].tolist() if known.any() else []
         classes = [label for label in found if label not in blanks]
-    names = classes if hasattr(classes, "keys") else {label: label for label in classes}
+    names: Any = classes if hasattr(classes, "keys") else {label: label for label in classes}
     if len(names) > MOST_NAMED:
         raise InputError(
             f"The raster has {len(names):,} classes, and colours can tell at most "

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import InputError
 from ..base.options import check_count
@@ -10,7 +11,17 @@ from ..base.types import Vector
 from ..distributions.base import Distribution
 from ..distributions.sample import Sample, read_sample
 from ..inference.revisit import likelihood_of_fit
-from .style import DASHES, GREY, Axes, axes, label_axes, labelled, legend, look
+from .style import (
+    DASHES,
+    GREY,
+    Axes,
+    Several,
+    axes,
+    label_axes,
+    labelled,
+    legend,
+    look,
+)
 
 MOST_BARS = 80
 MOST_DOTS = 3000  # in a Q-Q plot, beyond which the crowded middle is thinned
@@ -32,11 +43,11 @@ def empirical(sample: Sample) -> tuple[Vector, Vector]:
 
 
 def density(
-    fits: Any,
-    x: Any,
+    fits: Several[Distribution],
+    x: ArrayLike,
     *,
-    sample_weight: Any = None,
-    event: Any = None,
+    sample_weight: ArrayLike | None = None,
+    event: ArrayLike | None = None,
     bins: int | None = None,
     log: bool = False,
     ax: "Axes | None" = None,
@@ -48,8 +59,8 @@ def density(
     With censoring the bars are Kaplan and Meier's, and lack the share that outlasts
     the data. `log` puts the heights on a log scale, which shows the tails.
     """
-    fits, sample = _read(fits, x, sample_weight, event)
-    kinds = {fit.support.is_discrete for fit in fits.values()}
+    named, sample = _read(fits, x, sample_weight, event)
+    kinds = {fit.support.is_discrete for fit in named.values()}
     if len(kinds) > 1:
         raise InputError(
             "Probabilities and densities have different units. Draw the discrete "
@@ -67,7 +78,7 @@ def density(
         grid = np.linspace(edges[0] - margin, edges[-1] + margin, 1001)
     curves = [
         np.ma.masked_where(~fit.support.holds(grid), fit.pdf(grid))
-        for fit in fits.values()
+        for fit in named.values()
     ]
 
     ax = axes(ax)
@@ -76,7 +87,7 @@ def density(
     shown: list[Any] = [
         ax.bar(edges[:-1], bars, widths, align="edge", label=label, log=log, **style)
     ]
-    for k, (label, curve) in enumerate(zip(fits, curves, strict=True)):
+    for k, (label, curve) in enumerate(zip(named, curves, strict=True)):
         style = look(k) | {"linestyle": DASHES[k % len(DASHES)], "label": label}
         if is_discrete and len(grid) <= MOST_BARS:
             shown += ax.plot(grid, curve, markersize=5, linewidth=0.6, **style)
@@ -93,11 +104,11 @@ def density(
 
 
 def qq(
-    fits: Any,
-    x: Any,
+    fits: Several[Distribution],
+    x: ArrayLike,
     *,
-    sample_weight: Any = None,
-    event: Any = None,
+    sample_weight: ArrayLike | None = None,
+    event: ArrayLike | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
     """Each value of x against where the distribution would put it: a good fit is the line.
@@ -106,7 +117,7 @@ def qq(
     data's own cdf, which is (i − ½)/n for the i-th of n distinct values. Equal values
     share a dot. A censored row has none, but moves the dots of the rows that outlast it.
     """
-    fits, sample = _read(fits, x, sample_weight, event)
+    named, sample = _read(fits, x, sample_weight, event)
     values, shares = empirical(sample)
     middles = np.minimum(shares.cumsum() - shares / 2, np.nextafter(1, 0))
     if len(values) > MOST_DOTS:
@@ -114,10 +125,10 @@ def qq(
         evenly = np.linspace(0, len(values) - 1, len(tail)).astype(int)
         kept = np.unique(np.r_[tail, evenly, len(values) - 1 - tail])
         values, middles = values[kept], middles[kept]
-    quantiles = [fit.ppf(middles) for fit in fits.values()]
+    quantiles = [fit.ppf(middles) for fit in named.values()]
 
     ax, shown = axes(ax), []
-    for k, (label, expected) in enumerate(zip(fits, quantiles, strict=True)):
+    for k, (label, expected) in enumerate(zip(named, quantiles, strict=True)):
         shown += ax.plot(expected, values, ls="none", ms=4, label=label, **look(k))
     ends = [np.min(quantiles), np.max(quantiles)]
     shown += ax.plot(ends, ends, color=GREY, lw=1, zorder=1, label="a perfect fit")

@@ -1,12 +1,13 @@
 """Coefficients: with their intervals, and as ridge shrinks them."""
 
 import re
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.data import read_data
 from ..base.errors import InputError
+from ..base.estimator import Estimator
 from ..base.options import check_number
 from ..inference.result import Result
 from ..inference.revisit import any_result, likelihood_of_fit
@@ -19,6 +20,8 @@ from .style import (
     GREY,
     PLAIN,
     Axes,
+    Names,
+    Several,
     axes,
     label_axes,
     labelled,
@@ -31,7 +34,11 @@ MOST_NAMED = 14  # lines in the ridge path's legend
 
 
 def coefficients(
-    fits: Any, *, params: Any = None, level: float = 0.95, ax: "Axes | None" = None
+    fits: Several[Estimator | Result],
+    *,
+    params: Names | None = None,
+    level: float = 0.95,
+    ax: "Axes | None" = None,
 ) -> Axes:
     """Estimates with their intervals, for a model, a list of them or {label: model}.
 
@@ -39,8 +46,8 @@ def coefficients(
     parameters of any other model.
     """
     check_number("level", level, below=1)
-    fits = labelled(fits, lambda fit: any_result(fit).title)
-    results = {label: any_result(fit) for label, fit in fits.items()}
+    named = labelled(fits, lambda fit: any_result(fit).title)
+    results = {label: any_result(fit) for label, fit in named.items()}
     if params is None:
         names = list(dict.fromkeys(n for r in results.values() for n in _slopes(r)))
     else:
@@ -82,7 +89,12 @@ def _slopes(result: Result) -> list[str]:
 
 
 def ridge_path(
-    model: Any, X: Any, y: Any, sample_weight: Any = None, *, ax: "Axes | None" = None
+    model: RidgeRegression,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    *,
+    ax: "Axes | None" = None,
 ) -> Axes:
     """Each slope as α grows, with a line at the fitted RidgeRegression's own α."""
     if not isinstance(model, RidgeRegression):

@@ -1,10 +1,13 @@
 """The Wald, score and likelihood-ratio tests, as three measurements of one curve."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import InputError
+from ..base.estimator import Estimator
 from ..inference.hypotheses import TestResult, lr_test, score_test, wald_test
 from ..inference.revisit import read_null, result_of
 from .landscape import Landscape
@@ -12,10 +15,10 @@ from .style import COLORS, GREY, INK, Axes, axes, legend
 
 
 def three_tests(
-    model: Any,
+    model: Estimator,
     *data: Any,
-    null: Any = None,
-    limits: Any = None,
+    null: Mapping[str, float] | None = None,
+    limits: ArrayLike | None = None,
     ax: "Axes | None" = None,
     **more: Any,
 ) -> Axes:
@@ -24,7 +27,8 @@ def three_tests(
     The arguments are those of `lr_test`, with one parameter in `null`. The others are
     maximised over at each point. `limits` is the (low, high) of the x axis.
     """
-    held = read_null(result_of(model), null)
+    result = result_of(model)
+    held = read_null(result, null)
     if len(held) > 1 or not np.isfinite(list(held.values())).all():
         raise InputError(
             "One curve has room for one parameter at a finite value, such as "
@@ -34,7 +38,7 @@ def three_tests(
         test(model, *data, null=null, **more)
         for test in (wald_test, lr_test, score_test)
     )
-    land = Landscape(model, data, more, list(null))
+    land = Landscape(model, data, more, [result.names[j] for j in held])
     (estimate,), (at,) = land.estimate, held.values()
     if limits is None:
         reach = max(1.4 * abs(estimate - at), np.ptp(land.view()) / 20)

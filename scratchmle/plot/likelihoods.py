@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
+from ..base.estimator import Estimator
 from ..base.options import check_number
 from .landscape import Landscape
-from .style import COLORS, GREY, INK, Axes, axes, legend
+from .style import COLORS, GREY, INK, Axes, Names, axes, legend
 
 
 def likelihood(
-    model: Any,
+    model: Estimator,
     *data: Any,
-    params: Any = None,
+    params: Names | None = None,
     level: float = 0.95,
-    limits: Any = None,
+    limits: ArrayLike | None = None,
     ax: "Axes | None" = None,
     **more: Any,
 ) -> Axes:
@@ -64,7 +66,7 @@ def likelihood(
     label = kind if result.converged else "last step"
     shown = ax.plot(*peak, "o", color=INK, zorder=4, label=label)
     if has_intervals:
-        label = f"{percent} interval{'s' * (len(intervals) - 1)}"
+        label = f"{percent} interval" if len(intervals) == 1 else f"{percent} intervals"
         shown += ax.plot(*bars, color=COLORS[1], linewidth=2.5, zorder=3, label=label)
     if has_cut:
         what = "likelihood-ratio limit" if len(intervals) == 1 else "joint region"

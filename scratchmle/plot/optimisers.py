@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import InputError, listing
+from ..base.estimator import Estimator
 from ..base.types import Matrix
 from ..optimize.trace import Trace
 from .landscape import Landscape, any_result
@@ -14,6 +16,9 @@ from .style import (
     DASHES,
     INK,
     Axes,
+    File,
+    Names,
+    Several,
     axes,
     count_along_x,
     label_axes,
@@ -27,10 +32,10 @@ MOST_FRAMES = 40
 
 
 def paths(
-    fits: Any,
+    fits: Several[Estimator | Trace],
     *data: Any,
-    params: Any = None,
-    limits: Any = None,
+    params: Names | None = None,
+    limits: ArrayLike | None = None,
     ax: "Axes | None" = None,
     **more: Any,
 ) -> Axes:
@@ -44,11 +49,11 @@ def paths(
 
 
 def animate_paths(
-    fits: Any,
+    fits: Several[Estimator | Trace],
     *data: Any,
-    file: Any,
-    params: Any = None,
-    limits: Any = None,
+    file: File,
+    params: Names | None = None,
+    limits: ArrayLike | None = None,
     fps: float = 3,
     **more: Any,
 ) -> Path:
@@ -70,7 +75,7 @@ def animate_paths(
     return save_gif(file, fps, film)
 
 
-def convergence(fits: Any, *, ax: "Axes | None" = None) -> Axes:
+def convergence(fits: Several[Estimator | Trace], *, ax: "Axes | None" = None) -> Axes:
     """The distance to the top at each step, on a log scale. `fits` is as for `paths`.
 
     Linear convergence is a straight line, and quadratic convergence a cliff.

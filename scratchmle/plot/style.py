@@ -1,8 +1,9 @@
 """The look that all plots share. It is set on each artist, never in rcParams."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ..base.errors import InputError
 from ..base.options import check_number
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
     import matplotlib.axes
 
 Axes: TypeAlias = "matplotlib.axes.Axes"
+File: TypeAlias = str | PathLike[str]
+Names: TypeAlias = str | Sequence[str]
+Fit = TypeVar("Fit")
+Several: TypeAlias = Fit | Sequence[Fit] | Mapping[Any, Fit]  # a dict's keys are labels
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour
 # blindness. Markers and dashes repeat the distinction, for print.
@@ -75,7 +80,7 @@ def labelled(fits: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def save_gif(file: Any, fps: float, film: Callable[[Axes], Iterable[Any]]) -> Path:
+def save_gif(file: File, fps: float, film: Callable[[Axes], Iterable[Any]]) -> Path:
     """Save a frame each time that `film`, drawing on the Axes it is given, yields."""
     from matplotlib import rc_context
     from matplotlib.animation import PillowWriter

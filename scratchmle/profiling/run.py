@@ -88,7 +88,10 @@ def profile(
 def backends(with_python: bool) -> list[Backend]:
     """In the order that they run: our threads go before NumPy wakes those of BLAS."""
     threads = sorted({1, usable_cores()}) if instruction_sets() else []
-    return [*(Backend("cython", n) for n in threads), NUMPY] + [PYTHON] * with_python
+    chosen = [*(Backend("cython", n) for n in threads), NUMPY]
+    if with_python:
+        chosen.append(PYTHON)
+    return chosen
 
 
 def prepare(subject: Subject, backend: Backend, X: Matrix, y: Vector) -> Tasks:

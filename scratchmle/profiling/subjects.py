@@ -10,7 +10,7 @@ from ..base.data import read_classes
 from ..base.types import Matrix, Vector
 from ..kernels.backend import choose_backend
 from ..kernels.splits import whole_weights
-from ..models.adaboost import AdaBoostClassifier, search_on
+from ..models.adaboost import AdaBoostClassifier
 from ..models.gaussian_classifier import GaussianClassifier
 from ..models.linear import LinearRegression
 from ..models.logistic import LogisticRegression
@@ -19,6 +19,7 @@ from ..models.negative_binomial import NegativeBinomialRegression
 from ..models.poisson import PoissonRegression
 from ..models.probit import ProbitRegression
 from ..models.ridge import RidgeRegression
+from ..models.stump_backends import search_on
 from ..models.stumps import stump_at
 from ..models.weibull import WeibullRegression
 from ..models.zero_inflated import ZeroInflatedPoissonRegression
@@ -50,7 +51,8 @@ def likelihood_tasks(model: Any, X: Matrix, y: Vector) -> Tasks:
 
 def boosting_tasks(model: Any, X: Matrix, y: Vector) -> Tasks:
     backend = choose_backend(model.backend, model.n_jobs, has_loops=True)
-    search = search_on(backend, read_classes(X, y), model.criterion)
+    data = read_classes(X, y)
+    search = search_on(backend, X, data.y, len(data.classes), model.criterion)
     weights = whole_weights(np.linspace(1, 3, len(y)))  # uneven, as after round one
     return {
         "stump search": lambda: stump_at(search(weights)[0]),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.arrays import as_column
 from ..base.data import check_same_index, read_weights
@@ -81,7 +82,11 @@ class Accuracy:
 
 
 def accuracy_report(
-    truth: Any, predicted: Any, sample_weight: Any = None, *, unclassified: Any = None
+    truth: ArrayLike,
+    predicted: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    *,
+    unclassified: float | str | None = None,
 ) -> Accuracy:
     """Compare two lists of labels, or two rasters, from any classifier.
 
@@ -110,7 +115,11 @@ def accuracy_report(
 
 
 def tally(
-    truth: Vector, predicted: Vector, weights: Any, blank: Any, known: Any = None
+    truth: Vector,
+    predicted: Vector,
+    weights: Vector | None,
+    blank: float | str | None,
+    known: Vector | None = None,
 ) -> Accuracy:
     """Count each pair of labels. The classes in `known` appear even if unseen."""
     answered = ~_is_blank(predicted, blank)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Features, as_column, check_finite, in_rows
 from ..base.columns import check_same_columns, read_new
@@ -16,7 +17,8 @@ from ..base.options import check_number
 from ..base.supervised import Classifier
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import least_loss, log_posteriors
-from ..kernels.backend import choose_backend, compiled
+from ..kernels.backend import compiled
+from ..kernels.fallback import backend_to_predict
 from ..kernels.threads import in_threads
 from . import images
 from .accuracy import Accuracy, tally
@@ -37,7 +39,7 @@ class PixelClassifier(Classifier):
 
     reject_fraction: float = 0.0
     nodata: float | None = None
-    unclassified: Any = None
+    unclassified: float | str | None = None
 
     if TYPE_CHECKING:  # what `fit` provides
         classes_: Vector = field(init=False)
@@ -45,7 +47,7 @@ class PixelClassifier(Classifier):
         _gaussians: Any = field(init=False)
         _loss: Matrix | None = field(init=False)
 
-    def predict(self, X: Any, *, mask: Any = None) -> Any:
+    def predict(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
         """Each row's or pixel's class, or `unclassified_` if it has none."""
         pixels, limit = self._read_pixels(X, mask), self._reject_limit()
         labels = self.classes_
@@ -63,22 +65,26 @@ class PixelClassifier(Classifier):
 
         return self._map(pixels, answer, labels[-1], labels.dtype)
 
-    def predict_proba(self, X: Any, *, mask: Any = None) -> Matrix:
+    def predict_proba(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
         """P(k | x), along a last axis of `classes_`. NaN where there is no data."""
         return self._per_class(X, mask, lambda rule, rows: rule.posteriors(rows))
 
-    def predict_log_proba(self, X: Any, *, mask: Any = None) -> Matrix:
+    def predict_log_proba(
+        self, X: ArrayLike, *, mask: ArrayLike | None = None
+    ) -> Matrix:
         """log P(k | x), which keeps its digits where P itself underflows."""
         return self._per_class(
             X, mask, lambda rule, rows: log_posteriors(rule.scores(rows))
         )
 
-    def decision_function(self, X: Any, *, mask: Any = None) -> Matrix:
+    def decision_function(
+        self, X: ArrayLike, *, mask: ArrayLike | None = None
+    ) -> Matrix:
         """The log-odds of `classes_[1]` or, past two classes, each log P(k | x)."""
         logs = self.predict_log_proba(X, mask=mask)
         return logs[..., 1] - logs[..., 0] if logs.shape[-1] == 2 else logs
 
-    def mahalanobis(self, X: Any, *, mask: Any = None) -> Matrix:
+    def mahalanobis(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
         """The squared Mahalanobis distance to each class."""
 
         def squares(rule: Any, rows: Matrix) -> Matrix:
@@ -88,7 +94,7 @@ class PixelClassifier(Classifier):
 
         return self._per_class(X, mask, squares)
 
-    def confidence(self, X: Any, *, mask: Any = None) -> Any:
+    def confidence(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
         """From 1, at the heart of the most probable class, to 14; 0 for no data."""
         pixels = self._read_pixels(X, mask)
         limits = scipy.special.chdtri(self.n_features_in_, CONFIDENCE_CUTS)
@@ -101,7 +107,12 @@ class PixelClassifier(Classifier):
         return self._map(pixels, answer, 0, np.uint8)
 
     def accuracy(
-        self, X: Any, y: Any, sample_weight: Any = None, *, mask: Any = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        mask: ArrayLike | None = None,
     ) -> Accuracy:
         """The confusion matrix and its figures, on the labelled pixels with data."""
         pixels = self._read_pixels(X, mask)
@@ -110,7 +121,9 @@ class PixelClassifier(Classifier):
         predicted = self.predict(rows.values)
         return tally(y, predicted, weights, self.unclassified_, self.classes_)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
         """The share that is classified correctly. A rejected row counts as wrong."""
         return self.accuracy(X, y, sample_weight).overall
 
@@ -165,7 +178,7 @@ class PixelClassifier(Classifier):
         self, pixels: Pixels, answer: Answer, blank: Any, dtype: Any, depth: tuple = ()
     ) -> Any:
         """Every pixel's answer, of shape `depth`, with `blank` where there is none."""
-        backend = choose_backend(self.backend, self.n_jobs)
+        backend = backend_to_predict(self.backend, self.n_jobs, self.backend_)
         rule, threads = self._gaussians, 1  # NumPy has the threads of its BLAS
         if backend.name == "cython":
             rule, threads = compiled().BayesRule(*rule), backend.threads
