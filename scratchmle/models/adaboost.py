@@ -103,15 +103,43 @@ def log_odds(votes: Matrix) -> Matrix:
 class AdaBoostClassifier(Classifier):
     """Boosted decision stumps, each found by an exact search in float64.
 
-    n_estimators: the most rounds to run. The fit ends sooner at a perfect stump, or
-        once no stump beats chance.
-    learning_rate: a factor on every vote, below 10⁶. Above 2, the loss can rise.
-    criterion: a round's stump has the least weighted "gini" impurity or "error".
-        Ties go to the first column, and then to the lowest threshold.
+    One stump is a poor classifier. But each new one attends to the rows that the others
+    got wrong, and their weighted vote can follow a complicated boundary.
 
-    After `fit`, `stumps_` holds a `Stump` for each round that ran, and
-    `estimator_errors_` and `estimator_weights_` hold their errors and votes.
-    `feature_importances_` is each column's share of the votes.
+    Parameters
+    ----------
+    n_estimators : int, default=50
+        The most rounds to run. The fit ends sooner at a perfect stump, or once no
+        stump beats chance.
+    learning_rate : float, default=1.0
+        A factor on every vote, below 10⁶. Above 2, the loss can rise.
+    criterion : str, default="gini"
+        A round's stump has the least weighted "gini" impurity or "error". Ties go to
+        the first column, and then to the lowest threshold.
+    {shared options}
+
+    Attributes
+    ----------
+    classes_ : array of shape (K,)
+        The labels.
+    stumps_ : list of Stump
+        One for each round that ran.
+    estimator_errors_, estimator_weights_ : array of shape (rounds,)
+        Each stump's error ε, and its vote α.
+    feature_importances_ : array of shape (p,)
+        Each column's share of the votes.
+    backend_ : str
+        What the fit ran on.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[0], [1], [2], [3], [4], [5], [6]], [0, 0, 0, 1, 1, 0, 0]
+    >>> model = mle.AdaBoostClassifier(n_estimators=3).fit(X, y)
+    >>> model.predict([[0.5], [3.5], [5.5]]).tolist()
+    [0, 1, 0]
+    >>> [round(score, 2) for score in model.staged_score(X, y)]
+    [0.71, 0.71, 1.0]
     """
 
     n_estimators: int = 50
@@ -121,6 +149,20 @@ class AdaBoostClassifier(Classifier):
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
+        """Run the rounds of boosting.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+        y : array of shape (n,)
+            Each row's class.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+
+        Returns
+        -------
+        self
+        """
         check_count("n_estimators", self.n_estimators)
         check_number("learning_rate", self.learning_rate, below=1e6)
         check_choice("criterion", self.criterion, PURITY)
@@ -148,36 +190,101 @@ class AdaBoostClassifier(Classifier):
         return self
 
     def predict(self, X: ArrayLike) -> Vector:
-        """The class with the most votes."""
+        """The class with the most votes.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         return self._winners(self._votes(X))
 
     def predict_proba(self, X: ArrayLike) -> Matrix:
-        """P(k | x) ∝ exp Vₖ(x), with a column for each of `classes_`."""
+        """P(k | x) ∝ exp Vₖ(x), with a column for each of `classes_`.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+
+        Returns
+        -------
+        array of shape (n, K)
+        """
         return softmax(self._votes(X))
 
     def decision_function(self, X: ArrayLike) -> Matrix:
         """The log-odds of `classes_[1]` or, past two classes, the centred votes.
 
-        scikit-learn's is this times K/(K − 1)/Σα.
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+
+        Returns
+        -------
+        array of shape (n,) or (n, K)
+            scikit-learn's is this times K/(K − 1)/Σα.
         """
         return log_odds(self._votes(X))
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Vector]:
-        """`predict` after each round."""
+        """`predict` after each round.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+
+        Yields
+        ------
+        array of shape (n,)
+        """
         return map(self._winners, self._staged_votes(X))
 
     def staged_predict_proba(self, X: ArrayLike) -> Iterator[Matrix]:
-        """`predict_proba` after each round."""
+        """`predict_proba` after each round.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+
+        Yields
+        ------
+        array of shape (n, K)
+        """
         return map(softmax, self._staged_votes(X))
 
     def staged_decision_function(self, X: ArrayLike) -> Iterator[Matrix]:
-        """`decision_function` after each round."""
+        """`decision_function` after each round.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+
+        Yields
+        ------
+        array of shape (n,) or (n, K)
+        """
         return map(log_odds, self._staged_votes(X))
 
     def staged_score(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Iterator[float]:
-        """`score` after each round."""
+        """`score` after each round.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n, p)
+        y : array of shape (n,)
+            Each row's class.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+
+        Yields
+        ------
+        float
+        """
         check_same_index(X=X, y=y, sample_weight=sample_weight)
         stages = self.staged_predict(X)
         labels = as_column(y, "y", np.shape(X)[0])
@@ -189,7 +296,14 @@ class AdaBoostClassifier(Classifier):
     ) -> Iterator[Vector]:
         """The row weights that each round's stump was fitted to, summing to 1.
 
-        The model keeps no rows, so pass the data of the fit again.
+        Parameters
+        ----------
+        X, y, sample_weight : array
+            The data of the fit, since the model keeps no rows.
+
+        Yields
+        ------
+        array of shape (n,)
         """
         data = read_classes(X, y, sample_weight, classes=self.classes_)
         check_same_columns(data.X, self)

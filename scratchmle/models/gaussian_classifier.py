@@ -131,7 +131,23 @@ def prepare(means: Matrix, crumbs: Matrix, W: Matrix, log_priors: Vector) -> Gau
 
 
 class Boundary(NamedTuple):
-    """log P(a | x)/P(b | x) = xᵀ·quadratic·x + linearᵀx + constant"""
+    """log P(a | x)/P(b | x) = xᵀ·quadratic·x + linearᵀx + constant
+
+    Attributes
+    ----------
+    quadratic : array of shape (p, p)
+        0 if the two classes share Σ.
+    linear : array of shape (p,)
+    constant : float
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> model = mle.GaussianClassifier().fit([[1], [3], [7], [9]], [0, 0, 1, 1])
+    >>> line = model.boundary(1, 0)
+    >>> print((-line.constant / line.linear).round(2))  # where the odds are even
+    [5.]
+    """
 
     quadratic: Matrix
     linear: Vector
@@ -142,19 +158,54 @@ class Boundary(NamedTuple):
 class GaussianClassifier(PixelClassifier):
     """Maximum likelihood classification of a table's rows, or of an image's pixels.
 
-    covariance: "full" (quadratic boundaries), "pooled" (one Σ, so linear ones),
-        "diagonal" (naive Bayes) or "spherical" (one σ²I: the nearest mean).
-    priors: None for the classes' shares, "equal", or a probability for each class.
-    loss: loss[j][k] is the cost of answering class k when the truth is class j.
-    shrinkage: from 0 to 1, how far every correlation is pulled toward 0.
-    reject_fraction: leave a row unclassified if it is so far out that less than this
-        share of its most probable class lies further.
-    nodata: a pixel with this value in any band has no data.
-    unclassified: the label of a pixel with no class, in `fit` and from `predict`.
-        By default it is 0 (−1 if 0 is a class), or "" among labels that are text.
+    Each class is a multivariate normal, and Bayes' rule chooses between them. A simpler
+    `covariance` has fewer parameters, so it needs fewer rows.
 
-    After `fit`: `classes_`, `class_count_`, `priors_`, `means_`, `variances_`,
-    `covariances_` and `unclassified_`.
+    Parameters
+    ----------
+    covariance : str, default="full"
+        "full" (quadratic boundaries), "pooled" (one Σ, so linear ones), "diagonal"
+        (naive Bayes) or "spherical" (one σ²I: the nearest mean).
+    priors : "equal", array or dict, optional
+        Each class's probability before x is seen. By default, its share of the rows.
+    loss : array of shape (K, K) or dict, optional
+        loss[j][k] is the cost of answering class k when the truth is class j.
+    shrinkage : float, default=0.0
+        From 0 to 1, how far every correlation is pulled toward 0.
+    reject_fraction : float, default=0.0
+        Leave a row unclassified if it is so far out that less than this share of its
+        most probable class lies further.
+    nodata : float, optional
+        A pixel with this value in any band has no data.
+    unclassified : number or str, optional
+        The label of a pixel with no class, in `fit` and from `predict`. By default it
+        is 0 (−1 if 0 is a class), or "" among labels that are text.
+    {shared options}
+
+    Attributes
+    ----------
+    classes_ : array of shape (K,)
+        The labels.
+    class_count_, priors_ : array of shape (K,)
+        Each class's total weight, and its π.
+    means_, variances_ : array of shape (K, p)
+        Each class's μ, and the diagonal of its Σ.
+    covariances_ : array of shape (K, p, p)
+        Each class's Σ, after any pooling and shrinkage.
+    unclassified_ : number or str
+        The label for no class.
+    backend_ : str
+        What the fit ran on.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> X, y = [[1], [2], [3], [7], [8], [9]], ["sea"] * 3 + ["land"] * 3
+    >>> model = mle.GaussianClassifier().fit(X, y)
+    >>> model.predict([[4], [6]]).tolist()
+    ['sea', 'land']
+    >>> model.predict_proba([[5]]).round(2).tolist()  # midway
+    [[0.5, 0.5]]
     """
 
     covariance: str = "full"
@@ -170,7 +221,23 @@ class GaussianClassifier(PixelClassifier):
         *,
         mask: ArrayLike | None = None,
     ) -> Self:
-        """X is a table, or a (height, width, bands) image with a raster of labels y."""
+        """Estimate each class's mean and covariance from its labelled rows or pixels.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        y : array of shape (n,) or (height, width)
+            The true labels.
+        sample_weight : array in the shape of y, optional
+            How many times each row or pixel counts.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        self
+        """
         check_choice("covariance", self.covariance, checks.KINDS)
         checks.check_shrinkage(self.shrinkage)
         backend = choose_backend(self.backend, self.n_jobs)
@@ -208,7 +275,18 @@ class GaussianClassifier(PixelClassifier):
         return whole * self._unit * self._unit[:, None]
 
     def boundary(self, a: Hashable, b: Hashable) -> Boundary:
-        """The log-odds of class a against class b, which is 0 on their boundary."""
+        """The log-odds of class a against class b, which is 0 on their boundary.
+
+        Parameters
+        ----------
+        a, b : label
+            Two of `classes_`.
+
+        Returns
+        -------
+        Boundary
+            With the terms `quadratic`, `linear` and `constant`.
+        """
         terms = []
         for k in (class_place(a, self.classes_), class_place(b, self.classes_)):
             W = checks.as_matrix(self._gaussians.whitener(k))

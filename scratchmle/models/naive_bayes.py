@@ -59,11 +59,38 @@ def log_word_probabilities(totals: Matrix, alpha: float) -> Matrix:
 class MultinomialNaiveBayes(Classifier):
     """Classifies documents by their word counts, dense or in any SciPy sparse format.
 
-    alpha: the count added to every word in every class. 0 gives the MLE.
-    priors: None for the classes' shares, "equal", or a probability for each class.
+    It is naive in taking each word to be independent of the others, given the class.
+    So the fit is only counting, and its probabilities tend to be too sure.
 
-    After `fit`: `classes_`, `class_count_`, `priors_`, `feature_count_` (N) and
-    `feature_log_prob_` (log θ).
+    Parameters
+    ----------
+    alpha : float, default=1.0
+        The count added to every word in every class. 0 gives the MLE.
+    priors : "equal", array or dict, optional
+        Each class's probability before x is seen. By default, its share of the rows.
+    {shared options}
+
+    Attributes
+    ----------
+    classes_ : array of shape (K,)
+        The labels.
+    class_count_, priors_ : array of shape (K,)
+        Each class's total weight, and its π.
+    feature_count_, feature_log_prob_ : array of shape (K, V)
+        Each class's count of each word, N, and its log θ.
+    backend_ : str
+        What the fit ran on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import scratchmle as mle
+    >>> X = [[3, 0], [2, 1], [0, 2], [1, 3]]  # the counts of "prize" and "meeting"
+    >>> model = mle.MultinomialNaiveBayes().fit(X, ["spam", "spam", "ham", "ham"])
+    >>> np.exp(model.feature_log_prob_).round(2).tolist()
+    [[0.25, 0.75], [0.75, 0.25]]
+    >>> model.predict([[2, 0]]).tolist()
+    ['spam']
     """
 
     alpha: float = 1.0
@@ -72,6 +99,21 @@ class MultinomialNaiveBayes(Classifier):
     def fit(
         self, X: Counts, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
+        """Count each class's words.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+        y : array of shape (n,)
+            Each row's class.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+
+        Returns
+        -------
+        self
+        """
         check_number("alpha", self.alpha, zero=True)
         backend = choose_backend(self.backend, self.n_jobs)
         data = checks.read_documents(X, y, sample_weight)
@@ -90,22 +132,62 @@ class MultinomialNaiveBayes(Classifier):
         return self
 
     def predict(self, X: Counts) -> Vector:
-        """The most probable class."""
+        """The most probable class.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         scores = self._scores(X)
         if scores.shape[1] == 2:  # argmax is slow along so short an axis
             return self.classes_.take(scores[:, 1] > scores[:, 0])
         return self.classes_.take(scores.argmax(axis=1))
 
     def predict_proba(self, X: Counts) -> Matrix:
-        """P(k | x), with a column for each of `classes_`."""
+        """P(k | x), with a column for each of `classes_`.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+
+        Returns
+        -------
+        array of shape (n, K)
+        """
         return np.exp(self.predict_log_proba(X))
 
     def predict_log_proba(self, X: Counts) -> Matrix:
-        """log P(k | x), which keeps its digits where P itself underflows."""
+        """log P(k | x), which keeps its digits where P itself underflows.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+
+        Returns
+        -------
+        array of shape (n, K)
+        """
         return log_posteriors(self._scores(X))
 
     def summary(self, words: Sequence[str] | Vector | None = None) -> Table:
-        """Each class's size, prior and most telling words. `words` names the columns."""
+        """Each class's size, prior and most telling words.
+
+        Parameters
+        ----------
+        words : list of str, optional
+            The name of each column.
+
+        Returns
+        -------
+        Table
+        """
         if words is not None and np.shape(words) != (self.n_features_in_,):
             raise InputError(
                 f"words must be a list of {self.n_features_in_:,} names, one for each "

@@ -1,7 +1,13 @@
 """Optimisers. Each is a generator of steps, which `driver.maximize` watches.
 
->>> steps = newton_raphson(model.likelihood(X, y), start)
->>> theta = next(steps)
+A generator never ends by itself: take as many steps as you like.
+
+>>> import numpy as np
+>>> import scratchmle as mle
+>>> f = mle.distributions.Poisson().likelihood([2, 0, 3, 1, 4])  # its top is at 2
+>>> steps = mle.optimize.newton_raphson(f, np.array([1.0]))
+>>> print(next(steps).round(3))
+[1.5]
 """
 
 from .bfgs import bfgs

@@ -12,7 +12,33 @@ from .objective import Objective
 def bfgs(
     f: Objective, theta: Vector, inverse: Matrix | None = None
 ) -> Iterator[Vector]:
-    """`inverse` is a first guess B at (−H)⁻¹; by default, the identity."""
+    """Take Newton's steps with a guess at the Hessian, which each step improves.
+
+    It takes more steps than Newton-Raphson, but needs no second derivatives.
+
+    Parameters
+    ----------
+    f : Objective
+        The function to climb, with `value(θ)` and `score(θ)`.
+    theta : array of shape (k,)
+        The start.
+    inverse : array of shape (k, k), optional
+        A first guess B at (−H)⁻¹. By default, the identity.
+
+    Yields
+    ------
+    array of shape (k,)
+        θ after each step, without end.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import scratchmle as mle
+    >>> f = mle.distributions.Poisson().likelihood([2, 0, 3, 1, 4])  # its top is at 2
+    >>> steps = mle.optimize.bfgs(f, np.array([1.5]))
+    >>> [next(steps).round(2).item() for _ in range(4)]
+    [2.33, 2.08, 1.99, 2.0]
+    """
     B = np.eye(len(theta)) if inverse is None else inverse
     score = f.score(theta)
     while True:

@@ -10,7 +10,33 @@ from .objective import Objective
 def gradient_ascent(
     f: Objective, theta: Vector, learning_rate: float
 ) -> Iterator[Vector]:
-    """Step straight uphill, at a fixed rate."""
+    """Step straight uphill, at a fixed rate.
+
+    Too small a rate crawls. One above 2/curvature overshoots more at every step.
+
+    Parameters
+    ----------
+    f : Objective
+        The function to climb, with `score(θ)`.
+    theta : array of shape (k,)
+        The start.
+    learning_rate : float
+        The step, as a multiple of the score.
+
+    Yields
+    ------
+    array of shape (k,)
+        θ after each step, without end.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import scratchmle as mle
+    >>> f = mle.distributions.Poisson().likelihood([2, 0, 3, 1, 4])  # its top is at 2
+    >>> steps = mle.optimize.gradient_ascent(f, np.array([1.0]), learning_rate=0.1)
+    >>> [next(steps).round(2).item() for _ in range(4)]
+    [1.5, 1.67, 1.77, 1.83]
+    """
     while True:
         theta = theta + learning_rate * f.score(theta)  # θ ← θ + rate · ∇ℓ
         yield theta
@@ -21,6 +47,27 @@ def adaptive_gradient_ascent(f: Objective, theta: Vector) -> Iterator[Vector]:
 
     On a parabola the best rate is 1/curvature, and the curvature is how far the
     score dropped for each unit moved (Barzilai and Borwein's rule).
+
+    Parameters
+    ----------
+    f : Objective
+        The function to climb, with `value(θ)` and `score(θ)`.
+    theta : array of shape (k,)
+        The start.
+
+    Yields
+    ------
+    array of shape (k,)
+        θ after each step, without end.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import scratchmle as mle
+    >>> f = mle.distributions.Poisson().likelihood([2, 0, 3, 1, 4])  # its top is at 2
+    >>> steps = mle.optimize.adaptive_gradient_ascent(f, np.array([1.5]))
+    >>> [next(steps).round(2).item() for _ in range(4)]
+    [2.33, 2.08, 1.99, 2.0]
     """
     rate, score = 1.0, f.score(theta)
     while True:

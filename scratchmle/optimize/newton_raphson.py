@@ -13,7 +13,33 @@ from .objective import Objective, remember_last
 def newton_raphson(
     f: Objective, theta: Vector, line_search: bool = True
 ) -> Iterator[Vector]:
-    """Near the maximum, each step doubles the number of correct digits."""
+    """Step to the top of the parabola that has ℓ's slope and curvature.
+
+    Near the maximum, each step doubles the number of correct digits.
+
+    Parameters
+    ----------
+    f : Objective
+        The function to climb, with `value(θ)`, `score(θ)` and `hessian(θ)`.
+    theta : array of shape (k,)
+        The start.
+    line_search : bool, default=True
+        Whether to halve a step until it climbs.
+
+    Yields
+    ------
+    array of shape (k,)
+        θ after each step, without end.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import scratchmle as mle
+    >>> f = mle.distributions.Poisson().likelihood([2, 0, 3, 1, 4])  # its top is at 2
+    >>> steps = mle.optimize.newton_raphson(f, np.array([1.2]))
+    >>> [next(steps).round(2).item() for _ in range(3)]
+    [1.68, 1.95, 2.0]
+    """
     while True:
         hessian, score = f.hessian(theta), f.score(theta)
         if line_search:

@@ -16,9 +16,35 @@ SHOWN = 6  # parameters in a line of the table
 class Trace:
     """Every point that an optimiser visited, in the user's units. Row 0 is the start.
 
-    `loglik` is the function that was climbed, so it includes any log-prior.
-    `distance` is how far the top seemed, in standard errors. `stages` says which
-    method took each step.
+    A fit keeps one as `result_.trace`, and a FitError as `trace`. It prints as a table.
+
+    Parameters
+    ----------
+    names : list of str
+        The parameters' names.
+    verbose : bool, default=False
+        Whether to print each row as it is recorded.
+    rows : list, optional
+        Rows to begin with, each holding the arguments of `record`.
+
+    Attributes
+    ----------
+    params : array of shape (rows, k)
+        The points.
+    loglik : array of shape (rows,)
+        The function that was climbed, so it includes any log-prior.
+    distance : array of shape (rows,)
+        How far the top seemed, in standard errors.
+    stages : list of str
+        The method that took each step.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> model = mle.distributions.Poisson(solver="newton", start=[1.2], n_steps=2)
+    >>> trace = model.fit([2, 0, 3, 1, 4]).result_.trace
+    >>> trace.params.round(2).tolist()
+    [[1.2], [1.68], [1.95]]
     """
 
     names: list[str]
@@ -31,6 +57,17 @@ class Trace:
     def record(
         self, params: Vector, loglik: float, distance: float, stage: str
     ) -> None:
+        """Add a row.
+
+        Parameters
+        ----------
+        params : array of shape (k,)
+            The point.
+        loglik, distance : float
+            Its height, and how far the top seems from there.
+        stage : str
+            The method that took the step.
+        """
         self.rows.append((params, loglik, distance, stage))
         if self.verbose:
             if len(self) == 1:
@@ -38,9 +75,11 @@ class Trace:
             print(self._line(len(self) - 1), flush=True)
 
     def ends_at(self, params: Vector) -> bool:
+        """Whether the last row is at exactly these parameters."""
         return bool(self.rows) and np.array_equal(self.rows[-1][0], params)
 
     def transformed(self, change: Callable[[Vector], Vector]) -> "Trace":
+        """A copy in other parameters, with `change` applied to each point."""
         return Trace(self.names, rows=[(change(row[0]), *row[1:]) for row in self.rows])
 
     def __len__(self) -> int:

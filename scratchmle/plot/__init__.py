@@ -1,8 +1,7 @@
 """Pictures of fitted models. Each call draws on `ax`, or on a new Axes, and returns it.
 
->>> mle.plot.decision_boundary(model, X, y).figure.savefig("boundary.png")
-
-matplotlib is imported by the first call, and its global settings are left alone.
+To keep a picture, call `ax.figure.savefig("picture.png")`. matplotlib is imported by the
+first call, and its global settings are left alone.
 """
 
 from .boosting import (

@@ -38,7 +38,33 @@ def boosting_errors(
 ) -> Axes:
     """By round: the new stump's weighted error, and the error of the vote so far.
 
-    `test=(X, y)` adds the vote's error on rows that the fit did not see.
+    The stumps stay poor, since each meets the hardest rows, and yet their vote improves.
+
+    Parameters
+    ----------
+    model : AdaBoostClassifier
+        A fitted model.
+    X, y, sample_weight : array
+        The data of its fit.
+    test : tuple, optional
+        (X, y) or (X, y, sample_weight): rows that the fit did not see.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[0, 1], [1, 3], [2, 0], [3, 2], [4, 1]], [0, 0, 1, 1, 0]
+    >>> model = mle.AdaBoostClassifier(n_estimators=3).fit(X, y)
+    >>> ax = mle.plot.boosting_errors(model, X, y)
+    >>> ax.get_ylabel()
+    'share misclassified'
+    >>> plt.close(ax.figure)
     """
     rounds = _rounds(model)
     sets: dict[str, tuple] = {"training": (X, y, sample_weight)}
@@ -70,7 +96,34 @@ def boosting_weights(
     *,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """By round: how the weight is spread over the training rows, on a log scale."""
+    """By round: how the weight is spread over the training rows, on a log scale.
+
+    It gathers on the few rows that are hard, or wrongly labelled.
+
+    Parameters
+    ----------
+    model : AdaBoostClassifier
+        A fitted model.
+    X, y, sample_weight : array
+        The data of its fit.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[0, 1], [1, 3], [2, 0], [3, 2], [4, 1]], [0, 0, 1, 1, 0]
+    >>> model = mle.AdaBoostClassifier(n_estimators=3).fit(X, y)
+    >>> ax = mle.plot.boosting_weights(model, X, y)
+    >>> ax.get_ylabel()
+    'share of the weight'
+    >>> plt.close(ax.figure)
+    """
     rounds = _rounds(model)
     least, low, median, high, most = np.transpose(
         [
@@ -102,10 +155,36 @@ def boosting_round(
     round: int,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """One round, counting from 1, of a model with two columns.
+    """One round of boosting, in the plane of a model's two columns.
 
     Each row's area is the weight that the round gave it, the dashed line is the stump
     that it chose, and the regions are those of the vote with that stump added.
+
+    Parameters
+    ----------
+    model : AdaBoostClassifier
+        A model fitted to two columns.
+    X, y, sample_weight : array
+        The data of its fit.
+    round : int
+        Which round, counting from 1.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[0, 1], [1, 3], [2, 0], [3, 2], [4, 1]], [0, 0, 1, 1, 0]
+    >>> model = mle.AdaBoostClassifier(n_estimators=3).fit(X, y)
+    >>> ax = mle.plot.boosting_round(model, X, y, round=1)
+    >>> ax.get_title()
+    'round 1: error 0.20, vote 1.39'
+    >>> plt.close(ax.figure)
     """
     check_count("round", round)
     if round > (last := len(_rounds(model))):
@@ -123,7 +202,36 @@ def animate_boosting(
     file: File,
     fps: float = 2,
 ) -> Path:
-    """Save `boosting_round` as a GIF, with a frame for each round."""
+    """Save `boosting_round` as a GIF, with a frame for each round.
+
+    Watch the rows that one stump gets wrong grow, and draw the next stump to them.
+
+    Parameters
+    ----------
+    model : AdaBoostClassifier
+        A model fitted to two columns.
+    X, y, sample_weight : array
+        The data of its fit.
+    file : str or path
+        The .gif to write.
+    fps : float, default=2
+        Frames per second.
+
+    Returns
+    -------
+    pathlib.Path
+        The file.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> import scratchmle as mle
+    >>> X, y = [[0, 1], [1, 3], [2, 0], [3, 2], [4, 1]], [0, 0, 1, 1, 0]
+    >>> model = mle.AdaBoostClassifier(n_estimators=3).fit(X, y)
+    >>> with TemporaryDirectory() as folder:
+    ...     mle.plot.animate_boosting(model, X, y, file=f"{folder}/rounds.gif").name
+    'rounds.gif'
+    """
 
     def film(ax: Axes) -> Iterator[Axes]:
         for stage in _stages(model, X, y, sample_weight):

@@ -22,8 +22,31 @@ def decision_boundary(
 ) -> Axes:
     """The rows of a two-column X, over the regions where `model` predicts each class.
 
-    Any fitted classifier with `predict` will do, a pipeline too. If it has
-    `predict_proba`, the shade deepens as it grows surer.
+    If the model has `predict_proba`, the shade deepens as it grows surer.
+
+    Parameters
+    ----------
+    model : classifier
+        Anything fitted that has `predict`, a pipeline too.
+    X : array or frame of shape (n, 2)
+        The rows to show.
+    y : array of shape (n,)
+        Each row's class.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[0, 1], [1, 3], [2, 0], [3, 2], [4, 4], [5, 1]], [0, 0, 0, 1, 1, 1]
+    >>> model = mle.GaussianClassifier().fit(X, y)
+    >>> ax = mle.plot.decision_boundary(model, X, y)
+    >>> plt.close(ax.figure)
     """
     data = read_plane(model, X, y)
     grid = grid_around(data, X)

@@ -18,7 +18,31 @@ MOST_NAMED = 30  # classes; past this, their names and counts would overlap
 
 
 def confusion_matrix(report: Accuracy, *, ax: "Axes | None" = None) -> Axes:
-    """The counts of an accuracy report, each shaded by its share of the true class."""
+    """The counts of an accuracy report, each shaded by its share of the true class.
+
+    Shade off the diagonal shows which classes are mistaken for which.
+
+    Parameters
+    ----------
+    report : Accuracy
+        From `accuracy_report` or `GaussianClassifier.accuracy`.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> report = mle.accuracy_report([1, 1, 2, 2], [1, 2, 2, 2])
+    >>> ax = mle.plot.confusion_matrix(report)
+    >>> ax.get_title()
+    '75.0% right, kappa 0.5'
+    >>> plt.close(ax.figure)
+    """
     from matplotlib.colors import LinearSegmentedColormap
 
     if not isinstance(report, Accuracy):
@@ -53,11 +77,34 @@ def class_map(
     unclassified: float | str | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """A (height, width) raster of labels, with white where a pixel has no class.
+    """A raster of labels as a map, with white where a pixel has no class.
 
-    classes: the labels in the order of their colours, such as `model.classes_`, or a
-        dict from label to name. Any other label is white. By default, all are shown
-        but `unclassified`, which is 0 or "" unless it is given.
+    Pass the same `classes` to several maps, and each class keeps its colour.
+
+    Parameters
+    ----------
+    labels : array of shape (height, width)
+        Such as `model.predict(image)`.
+    classes : list or dict, optional
+        The labels in the order of their colours, such as `model.classes_`, or a dict
+        from label to name. Any other is white. By default, all but `unclassified`.
+    unclassified : number or str, optional
+        The label that means no class: 0 or "" by default.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> ax = mle.plot.class_map([[1, 1, 2], [1, 0, 2]], {1: "sea", 2: "land"})
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['sea', 'land', 'unclassified']
+    >>> plt.close(ax.figure)
     """
     from matplotlib.patches import Patch
 
@@ -73,7 +120,9 @@ def class_map(
         blanks = (0, "") if unclassified is None else (unclassified,)
         found = encode(shown.data[known], "labels")[0].tolist() if known.any() else []
         classes = [label for label in found if label not in blanks]
-    names: Any = classes if hasattr(classes, "keys") else {label: label for label in classes}
+    names: Any = (
+        classes if hasattr(classes, "keys") else {label: label for label in classes}
+    )
     if len(names) > MOST_NAMED:
         raise InputError(
             f"The raster has {len(names):,} classes, and colours can tell at most "

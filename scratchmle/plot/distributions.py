@@ -54,10 +54,39 @@ def density(
 ) -> Axes:
     """The density or mass function of each distribution, over a histogram of x.
 
-    `fits` is a distribution, a list of them or {label: distribution}. A fitted one needs
-    the data of its fit; for other data, give its parameters: `Weibull(**fit.params_)`.
     With censoring the bars are Kaplan and Meier's, and lack the share that outlasts
-    the data. `log` puts the heights on a log scale, which shows the tails.
+    the data.
+
+    Parameters
+    ----------
+    fits : distribution, list or dict
+        One, several, or {label: distribution}. A fitted one needs the data of its fit;
+        for other data, give its parameters: `Weibull(**fit.params_)`.
+    x : array of shape (n,)
+        The sample.
+    sample_weight : array of shape (n,), optional
+        How many times each row counts.
+    event : array of shape (n,), optional
+        For lifetimes: 1 where it ended, and 0 where it was right-censored.
+    bins : int, optional
+        The number of bars. By default it is chosen from the data.
+    log : bool, default=False
+        Whether to put the heights on a log scale, which shows the tails.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> simulated = mle.distributions.Gamma(shape=3, scale=2).sample(200, seed=0)
+    >>> families = [mle.distributions.Gamma(), mle.distributions.Normal()]
+    >>> ax = mle.plot.density([family.fit(simulated) for family in families], simulated)
+    >>> plt.close(ax.figure)
     """
     named, sample = _read(fits, x, sample_weight, event)
     kinds = {fit.support.is_discrete for fit in named.values()}
@@ -113,9 +142,36 @@ def qq(
 ) -> Axes:
     """Each value of x against where the distribution would put it: a good fit is the line.
 
-    The arguments are those of `density`. A value stands at the middle of its step in the
-    data's own cdf, which is (i − ½)/n for the i-th of n distinct values. Equal values
-    share a dot. A censored row has none, but moves the dots of the rows that outlast it.
+    A value stands at the middle of its step in the data's own cdf, which is (i − ½)/n
+    for the i-th of n distinct values. Equal values share a dot. A censored row has none,
+    but moves the dots of the rows that outlast it.
+
+    Parameters
+    ----------
+    fits : distribution, list or dict
+        One, several, or {label: distribution}. A fitted one needs the data of its fit;
+        for other data, give its parameters: `Weibull(**fit.params_)`.
+    x : array of shape (n,)
+        The sample.
+    sample_weight : array of shape (n,), optional
+        How many times each row counts.
+    event : array of shape (n,), optional
+        For lifetimes: 1 where it ended, and 0 where it was right-censored.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> simulated = mle.distributions.Gamma(shape=3, scale=2).sample(200, seed=0)
+    >>> families = [mle.distributions.Gamma(), mle.distributions.Normal()]
+    >>> ax = mle.plot.qq([family.fit(simulated) for family in families], simulated)
+    >>> plt.close(ax.figure)
     """
     named, sample = _read(fits, x, sample_weight, event)
     values, shares = empirical(sample)

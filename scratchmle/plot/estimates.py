@@ -40,10 +40,34 @@ def coefficients(
     level: float = 0.95,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """Estimates with their intervals, for a model, a list of them or {label: model}.
+    """Estimates with their intervals.
 
-    `params` names the rows. By default they are a regression's slopes, or all the
-    parameters of any other model.
+    An interval that crosses the line at 0 leaves the sign of its effect in doubt.
+
+    Parameters
+    ----------
+    fits : model, list or dict
+        One fitted model, several, or {label: model}.
+    params : str or list of str, optional
+        The rows. By default, a regression's slopes, or all of any other model.
+    level : float, default=0.95
+        The confidence level.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+    >>> ax = mle.plot.coefficients(mle.LogisticRegression().fit(X, y))
+    >>> ax.get_xlabel()
+    'estimate and 95% interval'
+    >>> plt.close(ax.figure)
     """
     check_number("level", level, below=1)
     named = labelled(fits, lambda fit: any_result(fit).title)
@@ -96,7 +120,31 @@ def ridge_path(
     *,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """Each slope as α grows, with a line at the fitted RidgeRegression's own α."""
+    """Each slope as α grows, with a line at the model's own α.
+
+    At the left are the slopes of least squares. At the right, the prior has won.
+
+    Parameters
+    ----------
+    model : RidgeRegression
+        A fitted model.
+    X, y, sample_weight : array
+        The data of its fit.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[1, 2], [2, 1], [3, 5], [4, 3], [5, 6]], [2, 3, 7, 6, 9]
+    >>> ax = mle.plot.ridge_path(mle.RidgeRegression(alpha=1).fit(X, y), X, y)
+    >>> plt.close(ax.figure)
+    """
     if not isinstance(model, RidgeRegression):
         raise InputError(
             f"ridge_path needs a fitted RidgeRegression, not a {type(model).__name__}."

@@ -22,10 +22,39 @@ def three_tests(
     ax: "Axes | None" = None,
     **more: Any,
 ) -> Axes:
-    """How far the null is from the estimate, how much lower, and how steep.
+    """The Wald, likelihood-ratio and score tests, drawn on one curve.
 
-    The arguments are those of `lr_test`, with one parameter in `null`. The others are
-    maximised over at each point. `limits` is the (low, high) of the x axis.
+    They ask how far the null is from the estimate, how much lower, and how steep. On a
+    parabola all three would agree.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted model.
+    *data : array
+        The data of the fit, as `model.likelihood` takes it.
+    null : dict
+        One parameter and its value, such as {"age": 0}. The others are maximised over
+        at each point.
+    limits : (low, high), optional
+        The ends of the x axis.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    **more : array
+        The rest of that data, by name, such as `sample_weight`.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> tosses = [1, 1, 0, 1, 0, 1, 1, 1]
+    >>> coin = mle.distributions.Bernoulli().fit(tosses)
+    >>> ax = mle.plot.three_tests(coin, tosses, null={"p": 0.5})
+    >>> plt.close(ax.figure)
     """
     result = result_of(model)
     held = read_null(result, null)

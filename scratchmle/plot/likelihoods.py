@@ -24,14 +24,42 @@ def likelihood(
 ) -> Axes:
     """The log-likelihood around a fit: a curve for one parameter, contours for two.
 
-    `data` and `more` are what `model.likelihood` takes. `params` names one parameter
-    or two (by default, the first two that are finite); the others are maximised over
-    at each point. `limits` holds a (low, high) for each.
-
     The bars are `result_.conf_int(level)`. The dashed line encloses the values that a
     likelihood-ratio test does not reject; it is drawn only for a regular maximum.
-    The height includes any log-prior that `model.likelihood` carries. Ridge's carries
-    none, so its MAP estimate stands below the top.
+    The height includes any log-prior.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted model.
+    *data : array
+        The data of the fit, as `model.likelihood` takes it.
+    params : str or list of str, optional
+        One parameter or two: by default, the first two that are finite. The others are
+        maximised over at each point.
+    level : float, default=0.95
+        The confidence level.
+    limits : array, optional
+        A (low, high) for each plotted parameter.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    **more : array
+        The rest of that data, by name, such as `sample_weight`.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> tosses = [1, 1, 0, 1, 0, 1, 1, 1]
+    >>> coin = mle.distributions.Bernoulli().fit(tosses)
+    >>> ax = mle.plot.likelihood(coin, tosses)
+    >>> ax.get_xlabel(), ax.get_ylabel()
+    ('p', 'log-likelihood')
+    >>> plt.close(ax.figure)
     """
     check_number("level", level, below=1)
     land = Landscape(model, data, more, params)

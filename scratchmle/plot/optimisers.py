@@ -41,9 +41,37 @@ def paths(
 ) -> Axes:
     """Each optimiser's steps, over the contours of the log-likelihood.
 
-    `fits` is a fitted model, a list of them or {label: model}, all of the same data.
-    The `.trace` of a failed fit's error may stand beside them. The other arguments
-    are those of `plot.likelihood`. A path that runs away leaves the picture.
+    Gradient ascent tends to zigzag along a ridge that Newton-Raphson follows. A path
+    that runs away leaves the picture.
+
+    Parameters
+    ----------
+    fits : model, list or dict
+        One fitted model, several, or {label: model}, all of the same data. The `.trace`
+        of a failed fit's error may stand beside them.
+    *data : array
+        The data of the fit, as `model.likelihood` takes it.
+    params : list of two str, optional
+        The axes: by default, the first two parameters that are finite.
+    limits : array, optional
+        A (low, high) for each plotted parameter.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    **more : array
+        The rest of that data, by name, such as `sample_weight`.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+    >>> fits = [mle.LogisticRegression(solver=s).fit(X, y) for s in ("newton", "bfgs")]
+    >>> ax = mle.plot.paths(fits, X, y)
+    >>> plt.close(ax.figure)
     """
     return _draw_paths(fits, data, more, params, limits, ax)[0]
 
@@ -57,7 +85,43 @@ def animate_paths(
     fps: float = 3,
     **more: Any,
 ) -> Path:
-    """Save `paths` as a GIF, step by step. A long climb skips more and more steps."""
+    """Save `paths` as a GIF, step by step.
+
+    A long climb skips more and more steps.
+
+    Parameters
+    ----------
+    fits : model, list or dict
+        One fitted model, several, or {label: model}, all of the same data. The `.trace`
+        of a failed fit's error may stand beside them.
+    *data : array
+        The data of the fit, as `model.likelihood` takes it.
+    file : str or path
+        The .gif to write.
+    params : list of two str, optional
+        The axes: by default, the first two parameters that are finite.
+    limits : array, optional
+        A (low, high) for each plotted parameter.
+    fps : float, default=3
+        Frames per second.
+    **more : array
+        The rest of that data, by name, such as `sample_weight`.
+
+    Returns
+    -------
+    pathlib.Path
+        The file.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> import scratchmle as mle
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+    >>> model = mle.LogisticRegression().fit(X, y)
+    >>> with TemporaryDirectory() as folder:
+    ...     mle.plot.animate_paths(model, X, y, file=f"{folder}/climb.gif").name
+    'climb.gif'
+    """
 
     def film(ax: Axes) -> Iterator[None]:
         lines = _draw_paths(fits, data, more, params, limits, ax)[1]
@@ -76,9 +140,29 @@ def animate_paths(
 
 
 def convergence(fits: Several[Estimator | Trace], *, ax: "Axes | None" = None) -> Axes:
-    """The distance to the top at each step, on a log scale. `fits` is as for `paths`.
+    """The distance to the top at each step, on a log scale.
 
     Linear convergence is a straight line, and quadratic convergence a cliff.
+
+    Parameters
+    ----------
+    fits : model, list or dict
+        One fitted model, several, or {label: model}. A Trace may stand for a model.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+    >>> fits = [mle.LogisticRegression(solver=s).fit(X, y) for s in ("newton", "bfgs")]
+    >>> ax = mle.plot.convergence(fits)
+    >>> plt.close(ax.figure)
     """
     traces = {label: _trace(fit) for label, fit in labelled(fits, _method).items()}
     for label, trace in traces.items():

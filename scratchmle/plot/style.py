@@ -30,7 +30,29 @@ PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def axes(ax: "Axes | None" = None) -> Axes:
-    """`ax`, or the Axes of a new figure, in the style of these plots."""
+    """`ax`, or the Axes of a new figure, in the style of these plots.
+
+    Use it for a picture of your own. Its lines take their colours from `COLORS`.
+
+    Parameters
+    ----------
+    ax : matplotlib Axes, optional
+        The Axes to restyle.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> ax = mle.plot.axes()
+    >>> (line,) = ax.plot([1, 2, 3], [1, 4, 9])
+    >>> line.get_color() == mle.plot.COLORS[0]
+    True
+    >>> plt.close(ax.figure)
+    """
     if ax is None:
         import matplotlib.pyplot as plt
 

@@ -8,7 +8,19 @@ TOLERANCE = 1e-8  # of the largest number in an answer
 
 
 class DisagreementError(RuntimeError):
-    """Two backends gave different answers to the same question."""
+    """Two backends gave different answers to the same question.
+
+    `profile` raises it, since the time of a wrong answer means nothing.
+
+    Examples
+    --------
+    >>> from scratchmle.profiling.agreement import DisagreementError, check_agreement
+    >>> try:
+    ...     check_agreement([1.0, 2.1], [1.0, 2.0], "the score")
+    ... except DisagreementError:
+    ...     print("the twins differ")
+    the twins differ
+    """
 
 
 def check_agreement(answer: Any, reference: Any, what: str) -> float:

@@ -20,26 +20,73 @@ SKIPPED = "skipped"
 
 
 class Machine(NamedTuple):
+    """Where the times were measured.
+
+    Attributes
+    ----------
+    system : str
+        The operating system and the kind of processor.
+    cores : int
+        How many this process may use.
+    python, numpy : str
+        Their versions.
+    kernels : str or None
+        The instruction set in use; None if the kernels are not built.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> report = mle.profile("logistic", rows=100, columns=2, progress=False)
+    >>> report.machine.cores >= 1
+    True
+    """
+
     system: str
     cores: int
     python: str
     numpy: str
-    kernels: str | None  # the instruction set in use; None if they are not built
+    kernels: str | None
 
 
 class Timing(NamedTuple):
-    """One task on one backend. Whatever was skipped has no Timing."""
+    """One task on one backend. Whatever was skipped has no Timing.
+
+    Attributes
+    ----------
+    model, task, backend : str
+        What ran.
+    rows, columns : int
+        The size of X.
+    threads : int
+        The model's n_jobs. BLAS chooses its own.
+    seconds : float
+        The time of the shortest call.
+    calls : int
+        How many calls were timed.
+    peak_bytes : int or None
+        The most memory that a whole fit held, beyond X and y.
+    difference : float
+        From NumPy's answer, as a share of its largest number.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> report = mle.profile("logistic", rows=100, columns=2, progress=False)
+    >>> timing = report.timings[0]
+    >>> timing.model, timing.rows, timing.task
+    ('logistic', 100, 'likelihood')
+    """
 
     model: str
     rows: int
     columns: int
     task: str
     backend: str
-    threads: int  # the model's n_jobs; BLAS chooses its own
-    seconds: float  # the shortest of `calls` calls
+    threads: int
+    seconds: float
     calls: int
-    peak_bytes: int | None  # of a whole fit, beyond X and y
-    difference: float  # from NumPy's answer, as a share of its largest number
+    peak_bytes: int | None
+    difference: float
 
     @property
     def ran_on(self) -> Backend:
@@ -48,12 +95,31 @@ class Timing(NamedTuple):
 
 @dataclass(repr=False)
 class Profile:
-    """What `profile` measured. It prints as tables, and is HTML in a notebook."""
+    """What `profile` measured. It prints as tables, and is HTML in a notebook.
+
+    Attributes
+    ----------
+    timings : list of Timing
+        One for each model, size, task and backend that ran.
+    machine : Machine
+        The system, its cores, and the versions of Python and NumPy.
+    python_seconds : float
+        The longest that plain Python was allowed for a table.
+    left_out : list of str
+        The tables that there was no time for.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> report = mle.profile("logistic", rows=100, columns=2, progress=False)
+    >>> report.tables()[0].caption
+    'Logistic regression: 100 simulated rows x 2 columns (0.0016 MB)'
+    """
 
     machine: Machine
     python_seconds: float
     timings: list[Timing] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)  # for lack of time
+    left_out: list[str] = field(default_factory=list)
 
     def tables(self) -> list[Table]:
         """One for each model and size."""
@@ -61,6 +127,7 @@ class Profile:
         return [_table(list(timings)) for _, timings in cases]
 
     def notes(self) -> list[str]:
+        """The lines under the tables: the machine, and whatever was skipped."""
         system, cores, python, numpy, kernels = self.machine
         worst = max(timing.difference for timing in self.timings)
         notes = [
@@ -95,6 +162,7 @@ class Profile:
         return f"{tables}\n<p>{'<br>'.join(map(html.escape, self.notes()))}</p>"
 
     def to_json(self) -> str:
+        """Every measurement, as JSON text."""
         whole = {
             "machine": self.machine._asdict(),
             "python_seconds": self.python_seconds,

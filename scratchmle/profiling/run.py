@@ -37,15 +37,40 @@ def profile(
 ) -> Profile:
     """Time each model on each backend, on simulated data. Print the result to read it.
 
-    models: names such as "logistic" or "adaboost"; None for all of them.
-    rows, columns: one number or several. Every pair of them is timed. Without `rows`,
-        a slow computer leaves out the last tables so as to end within 30 s.
-    python_seconds: plain Python is skipped at a size where one model would take
-        longer than this. No time is ever extrapolated.
-    plot, json: files to write a scaling plot, or all the measurements, to.
-    progress: whether to show a progress bar on stderr.
+    The same work runs in plain Python, NumPy and Cython, which shows what each buys.
 
-    Raises DisagreementError if a backend's answer is not NumPy's.
+    Parameters
+    ----------
+    models : str or list of str, optional
+        Names such as "logistic" or "adaboost". By default, all of them.
+    rows : int or list of int, optional
+        By default 1,000 and 100,000, and a slow computer leaves out the last tables so
+        as to end within 30 s.
+    columns : int or list of int, default=10
+        Each is timed with each number of rows.
+    python_seconds : float, default=2.0
+        Plain Python is skipped at a size where one model would take longer than this.
+        No time is ever extrapolated.
+    plot, json : str or path, optional
+        Files to write a scaling plot, or all the measurements, to.
+    progress : bool, default=True
+        Whether to show a progress bar on stderr.
+
+    Returns
+    -------
+    Profile
+
+    Raises
+    ------
+    DisagreementError
+        If a backend's answer is not NumPy's.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> report = mle.profile("logistic", rows=100, columns=2, progress=False)
+    >>> [timing.task for timing in report.timings if timing.backend == "numpy"]
+    ['likelihood', 'gradient', 'Hessian', 'whole fit']
     """
     from tqdm import tqdm
 

@@ -17,11 +17,34 @@ from . import images
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Accuracy:
-    """A confusion matrix and the figures that follow from it. 0/0 is NaN."""
+    """A confusion matrix and the figures that follow from it. 0/0 is NaN.
+
+    `accuracy_report` and `GaussianClassifier.accuracy` return one. It prints as a table.
+
+    Attributes
+    ----------
+    classes : array of shape (K,)
+        The labels.
+    confusion : array of shape (K, K)
+        Counts, with a row for each true class and a column for each answer.
+    unclassified, totals : array of shape (K,)
+        How many of each true class got no answer, and how many there are in all.
+    overall, kappa : float
+        The share that is right, and how far that is from chance toward perfect.
+    producers, users : array of shape (K,)
+        Each class's recall, and its precision.
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> report = mle.accuracy_report([1, 1, 2, 2], [1, 2, 2, 2])
+    >>> report.producers.tolist(), report.users.round(2).tolist()
+    ([0.5, 1.0], [1.0, 0.67])
+    """
 
     classes: Vector
-    confusion: Matrix  # a row for each true class, and a column for each answer
-    unclassified: Vector  # how many of each true class got no answer
+    confusion: Matrix
+    unclassified: Vector
 
     @property
     def totals(self) -> Vector:
@@ -30,6 +53,7 @@ class Accuracy:
 
     @property
     def overall(self) -> float:
+        """The share that is right."""
         return float(self.confusion.trace() / self.totals.sum())
 
     @property
@@ -57,6 +81,7 @@ class Accuracy:
         return [*names, "(none)"], np.column_stack([self.confusion, self.unclassified])
 
     def summary(self) -> Table:
+        """The confusion matrix, with each class's accuracies, as a table."""
         answers, counts = self.columns()
         names, more = answers[: len(counts)], answers[len(counts) :]
         rows = [
@@ -90,8 +115,29 @@ def accuracy_report(
 ) -> Accuracy:
     """Compare two lists of labels, or two rasters, from any classifier.
 
-    unclassified: the label that means no class; in rasters it is 0 or "" by default.
-        As the truth, it leaves the pixel out. As an answer, it counts as wrong.
+    The overall accuracy can hide a rare class that is always missed, so the report has
+    each class's own figures too.
+
+    Parameters
+    ----------
+    truth, predicted : array of shape (n,) or (height, width)
+        The true labels, and the classifier's answers.
+    sample_weight : array in the shape of truth, optional
+        How many times each row or pixel counts.
+    unclassified : number or str, optional
+        The label that means no class; in rasters it is 0 or "" by default. As the
+        truth, it leaves the pixel out. As an answer, it counts as wrong.
+
+    Returns
+    -------
+    Accuracy
+
+    Examples
+    --------
+    >>> import scratchmle as mle
+    >>> report = mle.accuracy_report([1, 1, 2, 2], [1, 2, 2, 2])
+    >>> report.confusion.tolist(), report.overall, report.kappa
+    ([[1, 1], [0, 2]], 0.75, 0.5)
     """
     check_same_index(truth=truth, predicted=predicted, sample_weight=sample_weight)
     if np.ndim(predicted) == 2 and np.shape(predicted)[1] > 1:

@@ -35,7 +35,10 @@ Answer = Callable[[Any, Matrix], tuple[Matrix, Vector]]
 
 @with_options
 class PixelClassifier(Classifier):
-    """`mask`, in each call, is True at the pixels or rows that have no data."""
+    """What GaussianClassifier does with its fitted classes, on a table or an image.
+
+    `mask`, in each call, is True at the pixels or rows that have no data.
+    """
 
     reject_fraction: float = 0.0
     nodata: float | None = None
@@ -48,7 +51,19 @@ class PixelClassifier(Classifier):
         _loss: Matrix | None = field(init=False)
 
     def predict(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
-        """Each row's or pixel's class, or `unclassified_` if it has none."""
+        """Each row's or pixel's class, or `unclassified_` if it has none.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n,) or (height, width)
+        """
         pixels, limit = self._read_pixels(X, mask), self._reject_limit()
         labels = self.classes_
         if limit or pixels.masks or pixels.table is None or pixels.nodata is not None:
@@ -66,13 +81,37 @@ class PixelClassifier(Classifier):
         return self._map(pixels, answer, labels[-1], labels.dtype)
 
     def predict_proba(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
-        """P(k | x), along a last axis of `classes_`. NaN where there is no data."""
+        """P(k | x), along a last axis of `classes_`. NaN where there is no data.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n, K) or (height, width, K)
+        """
         return self._per_class(X, mask, lambda rule, rows: rule.posteriors(rows))
 
     def predict_log_proba(
         self, X: ArrayLike, *, mask: ArrayLike | None = None
     ) -> Matrix:
-        """log P(k | x), which keeps its digits where P itself underflows."""
+        """log P(k | x), which keeps its digits where P itself underflows.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n, K) or (height, width, K)
+        """
         return self._per_class(
             X, mask, lambda rule, rows: log_posteriors(rule.scores(rows))
         )
@@ -80,12 +119,37 @@ class PixelClassifier(Classifier):
     def decision_function(
         self, X: ArrayLike, *, mask: ArrayLike | None = None
     ) -> Matrix:
-        """The log-odds of `classes_[1]` or, past two classes, each log P(k | x)."""
+        """The log-odds of `classes_[1]` or, past two classes, each log P(k | x).
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array
+            Past two classes, it has a last axis of length K.
+        """
         logs = self.predict_log_proba(X, mask=mask)
         return logs[..., 1] - logs[..., 0] if logs.shape[-1] == 2 else logs
 
     def mahalanobis(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
-        """The squared Mahalanobis distance to each class."""
+        """The squared Mahalanobis distance to each class.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n, K) or (height, width, K)
+        """
 
         def squares(rule: Any, rows: Matrix) -> Matrix:
             distances = rule.distances(rows)
@@ -95,7 +159,19 @@ class PixelClassifier(Classifier):
         return self._per_class(X, mask, squares)
 
     def confidence(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
-        """From 1, at the heart of the most probable class, to 14; 0 for no data."""
+        """From 1, at the heart of the most probable class, to 14; 0 for no data.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n,) or (height, width)
+        """
         pixels = self._read_pixels(X, mask)
         limits = scipy.special.chdtri(self.n_features_in_, CONFIDENCE_CUTS)
 
@@ -114,7 +190,23 @@ class PixelClassifier(Classifier):
         *,
         mask: ArrayLike | None = None,
     ) -> Accuracy:
-        """The confusion matrix and its figures, on the labelled pixels with data."""
+        """The confusion matrix and its figures, on the labelled pixels with data.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        y : array of shape (n,) or (height, width)
+            The true labels.
+        sample_weight : array in the shape of y, optional
+            How many times each row or pixel counts.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        Accuracy
+        """
         pixels = self._read_pixels(X, mask)
         check_same_index(X=X, y=y, sample_weight=sample_weight)
         rows, y, weights = _labelled(pixels, y, sample_weight, self.unclassified_)
@@ -124,7 +216,21 @@ class PixelClassifier(Classifier):
     def score(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
-        """The share that is classified correctly. A rejected row counts as wrong."""
+        """The share that is classified correctly. A rejected row counts as wrong.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        y : array of shape (n,) or (height, width)
+            The true labels.
+        sample_weight : array in the shape of y, optional
+            How many times each row or pixel counts.
+
+        Returns
+        -------
+        float
+        """
         return self.accuracy(X, y, sample_weight).overall
 
     def _read_training(

@@ -26,7 +26,37 @@ LATEX_WORDS = {
 class Table(str):
     """A table that is its own plain text, and shows as HTML in a notebook.
 
-    Every cell is text: markup in a user's column name is shown, never obeyed.
+    Every `summary` returns one. Every cell is text: markup in a user's column name is
+    shown, never obeyed.
+
+    Parameters
+    ----------
+    title : str
+        The line above the table.
+    header : list of str
+        The columns' names.
+    rows : list of lists of str
+        The cells.
+    notes : list of str, optional
+        The lines below the table.
+
+    Attributes
+    ----------
+    caption : str
+        The title.
+    header, rows, notes : list
+        As given, with each cell on one line.
+
+    Examples
+    --------
+    >>> from scratchmle.report.tables import Table
+    >>> Table("A coin", ["name", "estimate"], [["p", "0.75"]], ["8 tosses"])
+    A coin
+    name  estimate
+    --------------
+    p         0.75
+    --------------
+    8 tosses
     """
 
     caption: str
@@ -54,9 +84,22 @@ class Table(str):
         return str(self)
 
     def with_notes(self, notes: Cells) -> "Table":
+        """A copy with more lines below it.
+
+        Parameters
+        ----------
+        notes : list of str
+            The lines to add.
+
+        Returns
+        -------
+        Table
+        """
         return Table(self.caption, self.header, self.rows, [*self.notes, *notes])
 
     def to_html(self) -> str:
+        """The table as HTML."""
+
         def line(cells: Cells, tag: str) -> str:
             first, *rest = map(html.escape, cells)
             right = "".join(
@@ -79,6 +122,7 @@ class Table(str):
     _repr_html_ = to_html
 
     def to_markdown(self) -> str:
+        """The table as Markdown."""
         head, *body = self._escaped(_markdown, " | ")
         rule = ":--" + " | --:" * (len(self.header) - 1)
         table = "\n".join(f"| {line} |" for line in [head, rule, *body])
@@ -87,6 +131,7 @@ class Table(str):
         )
 
     def to_latex(self) -> str:
+        """The table as LaTeX."""
         head, *body = (line + r" \\" for line in self._escaped(_latex, " & "))
         return "\n".join(
             [
