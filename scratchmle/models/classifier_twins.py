@@ -104,7 +104,6 @@ def checked_for_gaussians(backend: Backend, asked: str, fitted: Any) -> Backend:
     if backend.name == "numpy":
         return backend
     fields, twin_answer = _gaussian_question(
-        min(len(fitted.means), MOST_CLASSES),
         is_diagonal=fitted.whiteners.ndim == 2,
         is_shared=fitted.slopes is not None,
     )
@@ -117,18 +116,18 @@ def checked_for_gaussians(backend: Backend, asked: str, fitted: Any) -> Backend:
 
 @cache
 def _gaussian_question(
-    n_classes: int, is_diagonal: bool, is_shared: bool
+    is_diagonal: bool, is_shared: bool
 ) -> tuple[dict[str, Matrix | None], Vector]:
-    means = np.array([[0.2, 0.1], [1.9, -1.1], [-1.2, 2.4]])[:n_classes]
-    W = np.array(
-        [[[1.1, 0], [0.4, 0.8]], [[0.7, 0], [-0.3, 1.3]], [[1.5, 0], [1, 0.6]]]
-    )
-    W = W[: 1 if is_shared else n_classes]
+    """Two classes, since NumPy's time goes by their number, and it answers at each fit."""
+    means = np.array([[0.2, 0.1], [1.9, -1.1]])
+    W = np.array([[[1.1, 0], [0.4, 0.8]], [[0.7, 0], [-0.3, 1.3]]])
+    if is_shared:
+        W = W[:1]
     fields = {
         "means": means,
         "crumbs": means / 64,
         "whiteners": W.diagonal(axis1=1, axis2=2).copy() if is_diagonal else W,
-        "constants": np.array([-0.4, -1.3, -0.9])[:n_classes],
+        "constants": np.array([-0.4, -1.3]),
         "origin": np.array([0.3, -0.2]) if is_shared else None,
         "slopes": 0.6 * means if is_shared else None,
     }
