@@ -12,9 +12,11 @@ to ℓ, as if each of the V words had been seen α more times. The MAP estimate 
 and a document with counts x scores sₖ = log πₖ + Σⱼ xⱼ log θₖⱼ.
 """
 
-from typing import Any, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.columns import check_same_columns, read_new
 from ..base.counts import read_counts
@@ -25,12 +27,21 @@ from ..base.supervised import Classifier, formula_notes
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import log_posteriors, read_priors
 from ..kernels.backend import choose_backend
+from ..kernels.fallback import backend_to_predict
 from ..report.class_tables import word_table
 from ..report.tables import Table
 from . import naive_bayes_checks as checks
+from .classifier_twins import checked_for_words
+
+if TYPE_CHECKING:
+    from scipy.sparse import sparray, spmatrix
+
+Counts: TypeAlias = "ArrayLike | sparray | spmatrix"
 
 
-def word_totals(X: Any, y: Vector, weights: Vector, n_classes: int) -> Matrix:
+def word_totals(
+    X: "Matrix | sparray", y: Vector, weights: Vector, n_classes: int
+) -> Matrix:
     """Nₖⱼ = Σᵢ [yᵢ = k]·wᵢ·xᵢⱼ. X may be sparse."""
     membership = np.zeros((len(y), n_classes))
     membership[np.arange(len(y)), y] = weights
@@ -48,23 +59,68 @@ def log_word_probabilities(totals: Matrix, alpha: float) -> Matrix:
 class MultinomialNaiveBayes(Classifier):
     """Classifies documents by their word counts, dense or in any SciPy sparse format.
 
-    alpha: the count added to every word in every class. 0 gives the MLE.
-    priors: None for the classes' shares, "equal", or a probability for each class.
+    It is naive in taking each word to be independent of the others, given the class.
+    So the fit is only counting, and its probabilities tend to be too sure.
 
-    After `fit`: `classes_`, `class_count_`, `priors_`, `feature_count_` (N) and
-    `feature_log_prob_` (log θ).
+    Parameters
+    ----------
+    alpha : float, default=1.0
+        The count added to every word in every class. 0 gives the MLE.
+    priors : "equal", array or dict, optional
+        Each class's probability before x is seen. By default, its share of the rows.
+    {shared options}
+
+    Attributes
+    ----------
+    classes_ : array of shape (K,)
+        The labels.
+    class_count_, priors_ : array of shape (K,)
+        Each class's total weight, and its π.
+    feature_count_, feature_log_prob_ : array of shape (K, V)
+        Each class's count of each word, N, and its log θ.
+    backend_ : str
+        What the fit ran on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import scratchmle as mle
+    >>> X = [[3, 0], [2, 1], [0, 2], [1, 3]]  # the counts of "prize" and "meeting"
+    >>> model = mle.MultinomialNaiveBayes().fit(X, ["spam", "spam", "ham", "ham"])
+    >>> np.exp(model.feature_log_prob_).round(2).tolist()
+    [[0.25, 0.75], [0.75, 0.25]]
+    >>> model.predict([[2, 0]]).tolist()
+    ['spam']
     """
 
     alpha: float = 1.0
-    priors: Any = None
+    priors: ArrayLike | Mapping[Any, float] | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Counts, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Count each class's words.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+        y : array of shape (n,)
+            Each row's class.
+        sample_weight : array of shape (n,), optional
+            How many times each row counts.
+
+        Returns
+        -------
+        self
+        """
         check_number("alpha", self.alpha, zero=True)
         backend = choose_backend(self.backend, self.n_jobs)
         data = checks.read_documents(X, y, sample_weight)
         counts = data.class_totals()
         priors = read_priors(self.priors, data.classes, counts)
 
+        backend = checked_for_words(backend, self.backend, word_totals, data.X.values)
         totals = checks.totals_on(backend, data, word_totals)
         checks.check_totals(totals, data.classes, self.alpha)
         log_theta = log_word_probabilities(totals, self.alpha)
@@ -75,23 +131,63 @@ class MultinomialNaiveBayes(Classifier):
         self._alpha = float(self.alpha)
         return self
 
-    def predict(self, X: Any) -> Vector:
-        """The most probable class."""
+    def predict(self, X: Counts) -> Vector:
+        """The most probable class.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         scores = self._scores(X)
         if scores.shape[1] == 2:  # argmax is slow along so short an axis
             return self.classes_.take(scores[:, 1] > scores[:, 0])
         return self.classes_.take(scores.argmax(axis=1))
 
-    def predict_proba(self, X: Any) -> Matrix:
-        """P(k | x), with a column for each of `classes_`."""
+    def predict_proba(self, X: Counts) -> Matrix:
+        """P(k | x), with a column for each of `classes_`.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+
+        Returns
+        -------
+        array of shape (n, K)
+        """
         return np.exp(self.predict_log_proba(X))
 
-    def predict_log_proba(self, X: Any) -> Matrix:
-        """log P(k | x), which keeps its digits where P itself underflows."""
+    def predict_log_proba(self, X: Counts) -> Matrix:
+        """log P(k | x), which keeps its digits where P itself underflows.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n, V)
+            Each document's count of each word.
+
+        Returns
+        -------
+        array of shape (n, K)
+        """
         return log_posteriors(self._scores(X))
 
-    def summary(self, words: Any = None) -> Table:
-        """Each class's size, prior and most telling words. `words` names the columns."""
+    def summary(self, words: Sequence[str] | Vector | None = None) -> Table:
+        """Each class's size, prior and most telling words.
+
+        Parameters
+        ----------
+        words : list of str, optional
+            The name of each column.
+
+        Returns
+        -------
+        Table
+        """
         if words is not None and np.shape(words) != (self.n_features_in_,):
             raise InputError(
                 f"words must be a list of {self.n_features_in_:,} names, one for each "
@@ -100,12 +196,12 @@ class MultinomialNaiveBayes(Classifier):
         table = word_table(self, self._alpha, None if words is None else list(words))
         return table.with_notes(formula_notes(self))
 
-    def _scores(self, X: Any) -> Matrix:
+    def _scores(self, X: Counts) -> Matrix:
         """sₖ = log πₖ + Σⱼ xⱼ log θₖⱼ"""
         log_theta = self.feature_log_prob_
         counts = read_new(self, X) if self._formula else read_counts(X)
         check_same_columns(counts, self)
-        backend = choose_backend(self.backend, self.n_jobs)
+        backend = backend_to_predict(self.backend, self.n_jobs, self.backend_)
         if self._alpha > 0:
             scores = checks.sums_on(backend, counts, log_theta)
         else:  # 0·log 0 must count as 0, so the unseen words are summed apart

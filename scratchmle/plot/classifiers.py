@@ -1,8 +1,9 @@
 """Where a classifier changes its mind."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.data import Data, read_classes
 from ..base.errors import InputError
@@ -12,11 +13,40 @@ from .style import INK, Axes, axes, label_axes, legend, look
 PIXELS = 300  # along each side
 
 
-def decision_boundary(model: Any, X: Any, y: Any, *, ax: "Axes | None" = None) -> Axes:
+class Predictor(Protocol):
+    def predict(self, X: Any, /) -> ArrayLike: ...
+
+
+def decision_boundary(
+    model: Predictor, X: ArrayLike, y: ArrayLike, *, ax: "Axes | None" = None
+) -> Axes:
     """The rows of a two-column X, over the regions where `model` predicts each class.
 
-    Any fitted classifier with `predict` will do, a pipeline too. If it has
-    `predict_proba`, the shade deepens as it grows surer.
+    If the model has `predict_proba`, the shade deepens as it grows surer.
+
+    Parameters
+    ----------
+    model : classifier
+        Anything fitted that has `predict`, a pipeline too.
+    X : array or frame of shape (n, 2)
+        The rows to show.
+    y : array of shape (n,)
+        Each row's class.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[0, 1], [1, 3], [2, 0], [3, 2], [4, 4], [5, 1]], [0, 0, 0, 1, 1, 1]
+    >>> model = mle.GaussianClassifier().fit(X, y)
+    >>> ax = mle.plot.decision_boundary(model, X, y)
+    >>> plt.close(ax.figure)
     """
     data = read_plane(model, X, y)
     grid = grid_around(data, X)

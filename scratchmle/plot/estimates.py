@@ -1,12 +1,13 @@
 """Coefficients: with their intervals, and as ridge shrinks them."""
 
 import re
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.data import read_data
 from ..base.errors import InputError
+from ..base.estimator import Estimator
 from ..base.options import check_number
 from ..inference.result import Result
 from ..inference.revisit import any_result, likelihood_of_fit
@@ -19,6 +20,8 @@ from .style import (
     GREY,
     PLAIN,
     Axes,
+    Names,
+    Several,
     axes,
     label_axes,
     labelled,
@@ -31,16 +34,44 @@ MOST_NAMED = 14  # lines in the ridge path's legend
 
 
 def coefficients(
-    fits: Any, *, params: Any = None, level: float = 0.95, ax: "Axes | None" = None
+    fits: Several[Estimator | Result],
+    *,
+    params: Names | None = None,
+    level: float = 0.95,
+    ax: "Axes | None" = None,
 ) -> Axes:
-    """Estimates with their intervals, for a model, a list of them or {label: model}.
+    """Estimates with their intervals.
 
-    `params` names the rows. By default they are a regression's slopes, or all the
-    parameters of any other model.
+    An interval that crosses the line at 0 leaves the sign of its effect in doubt.
+
+    Parameters
+    ----------
+    fits : model, list or dict
+        One fitted model, several, or {label: model}.
+    params : str or list of str, optional
+        The rows. By default, a regression's slopes, or all of any other model.
+    level : float, default=0.95
+        The confidence level.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+    >>> ax = mle.plot.coefficients(mle.LogisticRegression().fit(X, y))
+    >>> ax.get_xlabel()
+    'estimate and 95% interval'
+    >>> plt.close(ax.figure)
     """
     check_number("level", level, below=1)
-    fits = labelled(fits, lambda fit: any_result(fit).title)
-    results = {label: any_result(fit) for label, fit in fits.items()}
+    named = labelled(fits, lambda fit: any_result(fit).title)
+    results = {label: any_result(fit) for label, fit in named.items()}
     if params is None:
         names = list(dict.fromkeys(n for r in results.values() for n in _slopes(r)))
     else:
@@ -82,9 +113,38 @@ def _slopes(result: Result) -> list[str]:
 
 
 def ridge_path(
-    model: Any, X: Any, y: Any, sample_weight: Any = None, *, ax: "Axes | None" = None
+    model: RidgeRegression,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    *,
+    ax: "Axes | None" = None,
 ) -> Axes:
-    """Each slope as α grows, with a line at the fitted RidgeRegression's own α."""
+    """Each slope as α grows, with a line at the model's own α.
+
+    At the left are the slopes of least squares. At the right, the prior has won.
+
+    Parameters
+    ----------
+    model : RidgeRegression
+        A fitted model.
+    X, y, sample_weight : array
+        The data of its fit.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> X, y = [[1, 2], [2, 1], [3, 5], [4, 3], [5, 6]], [2, 3, 7, 6, 9]
+    >>> ax = mle.plot.ridge_path(mle.RidgeRegression(alpha=1).fit(X, y), X, y)
+    >>> plt.close(ax.figure)
+    """
     if not isinstance(model, RidgeRegression):
         raise InputError(
             f"ridge_path needs a fitted RidgeRegression, not a {type(model).__name__}."

@@ -1,10 +1,13 @@
 """The Wald, score and likelihood-ratio tests, as three measurements of one curve."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.errors import InputError
+from ..base.estimator import Estimator
 from ..inference.hypotheses import TestResult, lr_test, score_test, wald_test
 from ..inference.revisit import read_null, result_of
 from .landscape import Landscape
@@ -12,19 +15,49 @@ from .style import COLORS, GREY, INK, Axes, axes, legend
 
 
 def three_tests(
-    model: Any,
+    model: Estimator,
     *data: Any,
-    null: Any = None,
-    limits: Any = None,
+    null: Mapping[str, float] | None = None,
+    limits: ArrayLike | None = None,
     ax: "Axes | None" = None,
     **more: Any,
 ) -> Axes:
-    """How far the null is from the estimate, how much lower, and how steep.
+    """The Wald, likelihood-ratio and score tests, drawn on one curve.
 
-    The arguments are those of `lr_test`, with one parameter in `null`. The others are
-    maximised over at each point. `limits` is the (low, high) of the x axis.
+    They ask how far the null is from the estimate, how much lower, and how steep. On a
+    parabola all three would agree.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted model.
+    *data : array
+        The data of the fit, as `model.likelihood` takes it.
+    null : dict
+        One parameter and its value, such as {"age": 0}. The others are maximised over
+        at each point.
+    limits : (low, high), optional
+        The ends of the x axis.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    **more : array
+        The rest of that data, by name, such as `sample_weight`.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> tosses = [1, 1, 0, 1, 0, 1, 1, 1]
+    >>> coin = mle.distributions.Bernoulli().fit(tosses)
+    >>> ax = mle.plot.three_tests(coin, tosses, null={"p": 0.5})
+    >>> plt.close(ax.figure)
     """
-    held = read_null(result_of(model), null)
+    result = result_of(model)
+    held = read_null(result, null)
     if len(held) > 1 or not np.isfinite(list(held.values())).all():
         raise InputError(
             "One curve has room for one parameter at a finite value, such as "
@@ -34,7 +67,7 @@ def three_tests(
         test(model, *data, null=null, **more)
         for test in (wald_test, lr_test, score_test)
     )
-    land = Landscape(model, data, more, list(null))
+    land = Landscape(model, data, more, [result.names[j] for j in held])
     (estimate,), (at,) = land.estimate, held.values()
     if limits is None:
         reach = max(1.4 * abs(estimate - at), np.ptp(land.view()) / 20)

@@ -5,31 +5,61 @@ from typing import Any
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
+from ..base.estimator import Estimator
 from ..base.options import check_number
 from .landscape import Landscape
-from .style import COLORS, GREY, INK, Axes, axes, legend
+from .style import COLORS, GREY, INK, Axes, Names, axes, legend
 
 
 def likelihood(
-    model: Any,
+    model: Estimator,
     *data: Any,
-    params: Any = None,
+    params: Names | None = None,
     level: float = 0.95,
-    limits: Any = None,
+    limits: ArrayLike | None = None,
     ax: "Axes | None" = None,
     **more: Any,
 ) -> Axes:
     """The log-likelihood around a fit: a curve for one parameter, contours for two.
 
-    `data` and `more` are what `model.likelihood` takes. `params` names one parameter
-    or two (by default, the first two that are finite); the others are maximised over
-    at each point. `limits` holds a (low, high) for each.
-
     The bars are `result_.conf_int(level)`. The dashed line encloses the values that a
     likelihood-ratio test does not reject; it is drawn only for a regular maximum.
-    The height includes any log-prior that `model.likelihood` carries. Ridge's carries
-    none, so its MAP estimate stands below the top.
+    The height includes any log-prior.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted model.
+    *data : array
+        The data of the fit, as `model.likelihood` takes it.
+    params : str or list of str, optional
+        One parameter or two: by default, the first two that are finite. The others are
+        maximised over at each point.
+    level : float, default=0.95
+        The confidence level.
+    limits : array, optional
+        A (low, high) for each plotted parameter.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    **more : array
+        The rest of that data, by name, such as `sample_weight`.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> tosses = [1, 1, 0, 1, 0, 1, 1, 1]
+    >>> coin = mle.distributions.Bernoulli().fit(tosses)
+    >>> ax = mle.plot.likelihood(coin, tosses)
+    >>> ax.get_xlabel(), ax.get_ylabel()
+    ('p', 'log-likelihood')
+    >>> plt.close(ax.figure)
     """
     check_number("level", level, below=1)
     land = Landscape(model, data, more, params)
@@ -64,7 +94,7 @@ def likelihood(
     label = kind if result.converged else "last step"
     shown = ax.plot(*peak, "o", color=INK, zorder=4, label=label)
     if has_intervals:
-        label = f"{percent} interval{'s' * (len(intervals) - 1)}"
+        label = f"{percent} interval" if len(intervals) == 1 else f"{percent} intervals"
         shown += ax.plot(*bars, color=COLORS[1], linewidth=2.5, zorder=3, label=label)
     if has_cut:
         what = "likelihood-ratio limit" if len(intervals) == 1 else "joint region"

@@ -1,8 +1,9 @@
 """The look that all plots share. It is set on each artist, never in rcParams."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ..base.errors import InputError
 from ..base.options import check_number
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
     import matplotlib.axes
 
 Axes: TypeAlias = "matplotlib.axes.Axes"
+File: TypeAlias = str | PathLike[str]
+Names: TypeAlias = str | Sequence[str]
+Fit = TypeVar("Fit")
+Several: TypeAlias = Fit | Sequence[Fit] | Mapping[Any, Fit]  # a dict's keys are labels
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour
 # blindness. Markers and dashes repeat the distinction, for print.
@@ -25,7 +30,29 @@ PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def axes(ax: "Axes | None" = None) -> Axes:
-    """`ax`, or the Axes of a new figure, in the style of these plots."""
+    """`ax`, or the Axes of a new figure, in the style of these plots.
+
+    Use it for a picture of your own. Its lines take their colours from `COLORS`.
+
+    Parameters
+    ----------
+    ax : matplotlib Axes, optional
+        The Axes to restyle.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import scratchmle as mle
+    >>> ax = mle.plot.axes()
+    >>> (line,) = ax.plot([1, 2, 3], [1, 4, 9])
+    >>> line.get_color() == mle.plot.COLORS[0]
+    True
+    >>> plt.close(ax.figure)
+    """
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -75,7 +102,7 @@ def labelled(fits: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def save_gif(file: Any, fps: float, film: Callable[[Axes], Iterable[Any]]) -> Path:
+def save_gif(file: File, fps: float, film: Callable[[Axes], Iterable[Any]]) -> Path:
     """Save a frame each time that `film`, drawing on the Axes it is given, yields."""
     from matplotlib import rc_context
     from matplotlib.animation import PillowWriter

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Features, as_column, check_finite, in_rows
 from ..base.columns import check_same_columns, read_new
@@ -16,7 +17,8 @@ from ..base.options import check_number
 from ..base.supervised import Classifier
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import least_loss, log_posteriors
-from ..kernels.backend import choose_backend, compiled
+from ..kernels.backend import compiled
+from ..kernels.fallback import backend_to_predict
 from ..kernels.threads import in_threads
 from . import images
 from .accuracy import Accuracy, tally
@@ -33,11 +35,14 @@ Answer = Callable[[Any, Matrix], tuple[Matrix, Vector]]
 
 @with_options
 class PixelClassifier(Classifier):
-    """`mask`, in each call, is True at the pixels or rows that have no data."""
+    """What GaussianClassifier does with its fitted classes, on a table or an image.
+
+    `mask`, in each call, is True at the pixels or rows that have no data.
+    """
 
     reject_fraction: float = 0.0
     nodata: float | None = None
-    unclassified: Any = None
+    unclassified: float | str | None = None
 
     if TYPE_CHECKING:  # what `fit` provides
         classes_: Vector = field(init=False)
@@ -45,8 +50,20 @@ class PixelClassifier(Classifier):
         _gaussians: Any = field(init=False)
         _loss: Matrix | None = field(init=False)
 
-    def predict(self, X: Any, *, mask: Any = None) -> Any:
-        """Each row's or pixel's class, or `unclassified_` if it has none."""
+    def predict(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
+        """Each row's or pixel's class, or `unclassified_` if it has none.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n,) or (height, width)
+        """
         pixels, limit = self._read_pixels(X, mask), self._reject_limit()
         labels = self.classes_
         if limit or pixels.masks or pixels.table is None or pixels.nodata is not None:
@@ -63,23 +80,76 @@ class PixelClassifier(Classifier):
 
         return self._map(pixels, answer, labels[-1], labels.dtype)
 
-    def predict_proba(self, X: Any, *, mask: Any = None) -> Matrix:
-        """P(k | x), along a last axis of `classes_`. NaN where there is no data."""
+    def predict_proba(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
+        """P(k | x), along a last axis of `classes_`. NaN where there is no data.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n, K) or (height, width, K)
+        """
         return self._per_class(X, mask, lambda rule, rows: rule.posteriors(rows))
 
-    def predict_log_proba(self, X: Any, *, mask: Any = None) -> Matrix:
-        """log P(k | x), which keeps its digits where P itself underflows."""
+    def predict_log_proba(
+        self, X: ArrayLike, *, mask: ArrayLike | None = None
+    ) -> Matrix:
+        """log P(k | x), which keeps its digits where P itself underflows.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n, K) or (height, width, K)
+        """
         return self._per_class(
             X, mask, lambda rule, rows: log_posteriors(rule.scores(rows))
         )
 
-    def decision_function(self, X: Any, *, mask: Any = None) -> Matrix:
-        """The log-odds of `classes_[1]` or, past two classes, each log P(k | x)."""
+    def decision_function(
+        self, X: ArrayLike, *, mask: ArrayLike | None = None
+    ) -> Matrix:
+        """The log-odds of `classes_[1]` or, past two classes, each log P(k | x).
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array
+            Past two classes, it has a last axis of length K.
+        """
         logs = self.predict_log_proba(X, mask=mask)
         return logs[..., 1] - logs[..., 0] if logs.shape[-1] == 2 else logs
 
-    def mahalanobis(self, X: Any, *, mask: Any = None) -> Matrix:
-        """The squared Mahalanobis distance to each class."""
+    def mahalanobis(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
+        """The squared Mahalanobis distance to each class.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n, K) or (height, width, K)
+        """
 
         def squares(rule: Any, rows: Matrix) -> Matrix:
             distances = rule.distances(rows)
@@ -88,8 +158,20 @@ class PixelClassifier(Classifier):
 
         return self._per_class(X, mask, squares)
 
-    def confidence(self, X: Any, *, mask: Any = None) -> Any:
-        """From 1, at the heart of the most probable class, to 14; 0 for no data."""
+    def confidence(self, X: ArrayLike, *, mask: ArrayLike | None = None) -> Matrix:
+        """From 1, at the heart of the most probable class, to 14; 0 for no data.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        array of shape (n,) or (height, width)
+        """
         pixels = self._read_pixels(X, mask)
         limits = scipy.special.chdtri(self.n_features_in_, CONFIDENCE_CUTS)
 
@@ -101,17 +183,54 @@ class PixelClassifier(Classifier):
         return self._map(pixels, answer, 0, np.uint8)
 
     def accuracy(
-        self, X: Any, y: Any, sample_weight: Any = None, *, mask: Any = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        mask: ArrayLike | None = None,
     ) -> Accuracy:
-        """The confusion matrix and its figures, on the labelled pixels with data."""
+        """The confusion matrix and its figures, on the labelled pixels with data.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        y : array of shape (n,) or (height, width)
+            The true labels.
+        sample_weight : array in the shape of y, optional
+            How many times each row or pixel counts.
+        mask : boolean array of shape (n,) or (height, width), optional
+            True where there is no data.
+
+        Returns
+        -------
+        Accuracy
+        """
         pixels = self._read_pixels(X, mask)
         check_same_index(X=X, y=y, sample_weight=sample_weight)
         rows, y, weights = _labelled(pixels, y, sample_weight, self.unclassified_)
         predicted = self.predict(rows.values)
         return tally(y, predicted, weights, self.unclassified_, self.classes_)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share that is classified correctly. A rejected row counts as wrong."""
+    def score(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """The share that is classified correctly. A rejected row counts as wrong.
+
+        Parameters
+        ----------
+        X : array of shape (n, p) or (height, width, bands)
+            A table, or an image.
+        y : array of shape (n,) or (height, width)
+            The true labels.
+        sample_weight : array in the shape of y, optional
+            How many times each row or pixel counts.
+
+        Returns
+        -------
+        float
+        """
         return self.accuracy(X, y, sample_weight).overall
 
     def _read_training(
@@ -165,7 +284,7 @@ class PixelClassifier(Classifier):
         self, pixels: Pixels, answer: Answer, blank: Any, dtype: Any, depth: tuple = ()
     ) -> Any:
         """Every pixel's answer, of shape `depth`, with `blank` where there is none."""
-        backend = choose_backend(self.backend, self.n_jobs)
+        backend = backend_to_predict(self.backend, self.n_jobs, self.backend_)
         rule, threads = self._gaussians, 1  # NumPy has the threads of its BLAS
         if backend.name == "cython":
             rule, threads = compiled().BayesRule(*rule), backend.threads
