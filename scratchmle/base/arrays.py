@@ -20,9 +20,24 @@ DATE_CURE = (
 )
 
 
+class OrderedLabels(np.ndarray):
+    """Labels whose classes have a declared `order`, which any selection of them keeps."""
+
+    order: list[Any]
+
+    @classmethod
+    def of(cls, labels: Any, order: Vector) -> "OrderedLabels":
+        ordered = as_column(labels, "y").view(cls)
+        ordered.order = order.tolist()
+        return ordered
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.order = getattr(source, "order", [])
+
+
 def as_array(values: Any, name: str) -> Vector:
     """`values` as an array of any type, in which a missing value is NaN or None."""
-    if type(values) is np.ndarray:
+    if type(values) in (np.ndarray, OrderedLabels):
         return values
     if values is None:
         raise InputError(
@@ -53,7 +68,7 @@ def is_missing(item: Any) -> bool:
 
 def as_numbers(array: Vector, name: str) -> Vector:
     """`array` in a type that the kernels read. It is copied only if it is not."""
-    kind = array.dtype.kind
+    array, kind = np.asarray(array), array.dtype.kind
     if kind in "biu" or array.dtype in (np.float64, np.float32):
         if array.dtype.isnative and array.flags.aligned:
             return array
@@ -165,6 +180,9 @@ class Features(NamedTuple):
     @property
     def names(self) -> list[str]:
         return self.columns or [f"x{j}" for j in range(self.values.shape[1])]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Matrix:
+        return np.array(self.values, dtype, copy=copy)
 
     def check_finite(self) -> None:
         for name, column in zip(self.names, self.values.T, strict=True):

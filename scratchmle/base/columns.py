@@ -8,15 +8,23 @@ import numpy as np
 from .arrays import Features, read_features
 from .errors import InputError, listing
 from .estimator import Estimator
+from .formulas import is_frame
+
+
+def needs_formula(model: Estimator, X: Any, has_offset: bool = False) -> bool:
+    """Whether X is a frame for the model's formula, and not the columns that it made."""
+    columns, formula = model._columns, model._formula  # this raises if there is no fit
+    if formula is None or not is_frame(X):
+        return False
+    if formula.columns_of(X) != columns:
+        return True
+    return formula.takes(X) and not has_offset
 
 
 def read_new(model: Estimator, X: Any) -> Features:
     """Rows to predict, with the columns of the fit."""
-    columns = model._columns or []  # this raises if there is no fit
-    if model._formula and (
-        not columns or list(getattr(X, "columns", columns)) != columns
-    ):
-        return model._formula.new_rows(X)
+    if needs_formula(model, X):
+        return model._formula.new_rows(X).X
     features = read_features(X)
     check_same_columns(features, model)
     return features

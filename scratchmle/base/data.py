@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from numbers import Real
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 from .arrays import Features, as_column, as_vector, read_features, require
 from .errors import InputError
 from .labels import check_classes, encode, recode, without_unused
+from .options import check_choice
 from .support import REALS, Support
 from .types import Vector
 
@@ -21,17 +23,34 @@ class Data:
 
     X: Features
     y: Vector  # the response or, for a classifier, each row's place in `classes`
-    weights: Vector | None = None  # frequencies; None means that all are 1
+    weights: Vector | None = None  # None means that all are 1
     groups: Vector | None = None  # each row's cluster, coded 0, 1, 2, …
     classes: Any = None
     offset: Vector | None = None  # added to η; log exposure is one
     # Any other columns, under the names that `fit` took them by, such as "event".
     per_row: Mapping[str, Vector] = field(default_factory=dict)
+    weighting: str = "frequency"  # what a weight means; or "sampling", or "precision"
+    weight_unit: float = 1.0  # what the user's weights were divided by
 
     @cached_property
     def n(self) -> float:
-        """The number of observations: a row of weight 2 counts twice."""
+        """Σ wᵢ: a row of weight 2 counts twice."""
         return float(len(self.y) if self.weights is None else self.weights.sum())
+
+    @property
+    def n_observations(self) -> float:
+        """Only a frequency stands for several observations."""
+        return self.n if self.weighting == "frequency" else float(len(self.y))
+
+    @property
+    def vectors(self) -> tuple[str, ...]:
+        """The names of what came beside X and y, and could not be left out."""
+        names = [k for k, v in self.per_row.items() if k != "event" or not v.all()]
+        if self.weights is not None:
+            names.append("sample_weight")
+        if self.groups is not None:
+            names.append("groups")
+        return tuple(names)
 
     @cached_property
     def y_total(self) -> float:
@@ -78,6 +97,9 @@ class Data:
         return replace(kept, classes=classes, y=y)
 
 
+AnyData = TypeVar("AnyData", bound=Data)
+
+
 def read_data(
     X: ArrayLike | Features,
     y: ArrayLike,
@@ -102,18 +124,26 @@ def read_classes(
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     classes: Vector | None = None,
+    **per_row: ArrayLike | None,
 ) -> Data:
     """Data with labels: those of `classes` if it is given, or else y's own."""
     features = read_features(X)
-    check_same_index(X=X, y=y, sample_weight=sample_weight, groups=groups)
-    return with_classes(features, y, sample_weight, groups, classes)
+    check_same_index(X=X, y=y, sample_weight=sample_weight, groups=groups, **per_row)
+    return with_classes(features, y, sample_weight, groups, classes, **per_row)
 
 
 def with_classes(
-    features: Features, y: Any, sample_weight: Any, groups: Any, classes: Any
+    features: Features,
+    y: Any,
+    sample_weight: Any,
+    groups: Any,
+    classes: Any,
+    **per_row: Any,
 ) -> Data:
     distinct, codes = encode(as_column(y, "y", features.values.shape[0]), "y")
-    data = with_vectors(features, codes, sample_weight, groups, distinct).counted()
+    data = with_vectors(
+        features, codes, sample_weight, groups, distinct, **per_row
+    ).counted()
     if classes is None:
         check_classes(data.classes, len(data.y))
         return data
@@ -137,12 +167,19 @@ def with_vectors(
         for name, values in per_row.items()
         if values is not None
     }
-    # Twice the time at risk gives twice the count: e^(η + log exposure).
-    offset = np.log(columns["exposure"]) if "exposure" in columns else None
-    return Data(features, y, weights, groups, classes, offset, columns)
+    return Data(features, y, weights, groups, classes, total_offset(columns), columns)
+
+
+def total_offset(per_row: Mapping[str, Vector]) -> Vector | None:
+    """Twice the time at risk gives twice the count: e^(η + log exposure)."""
+    if "exposure" not in per_row:
+        return per_row.get("offset")
+    return np.log(per_row["exposure"]) + per_row.get("offset", 0.0)
 
 
 def read_per_row(values: Any, name: str, n_rows: int) -> Vector:
+    if name == "offset" and isinstance(values, Real):
+        values = np.full(n_rows, values)
     vector = as_vector(values, name, n_rows)
     if name == "event":
         is_flag = (vector == 0) | (vector == 1)
@@ -160,6 +197,35 @@ def read_weights(sample_weight: Any, n_rows: int) -> Vector | None:
     if not weights.any():
         raise InputError("sample_weight is zero in every row, so no data is left.")
     return weights
+
+
+def weighted_as(
+    data: AnyData, weighting: str | None, has_prior: bool, has_precision: bool = False
+) -> AnyData:
+    """The data, with the meaning of its weights settled.
+
+    Only the ratios of sampling or precision weights matter, so they are scaled to a mean
+    of 1. But a prior competes with their total, so then they stay as they are.
+    """
+    if weighting is not None:
+        kinds = ("frequency", "sampling", "precision")
+        check_choice(
+            "weighting, unless it is None,", weighting, kinds[: 2 + has_precision]
+        )
+    if data.weights is None or weighting == "frequency":
+        return data
+    if weighting is None and are_whole(data.weights):
+        return data
+    unit = 1.0 if has_prior else data.n / len(data.y)
+    weighting = weighting or "sampling"
+    return replace(
+        data, weights=data.weights / unit, weighting=weighting, weight_unit=unit
+    )
+
+
+def are_whole(weights: Vector) -> bool:
+    """Up to rounding, as in 0.07 × 100."""
+    return bool((np.abs(weights - np.rint(weights)) <= 1e-14 * weights).all())
 
 
 def check_same_index(**named: Any) -> None:

@@ -15,6 +15,10 @@ SHARED_OPTIONS = {
     Where the standard errors come from: "hessian" (the observed information),
     "expected", "opg", a sandwich ("HC0" to "HC3") or "cluster". Not every model
     has every kind.""",
+    "weighting": """str, optional
+    What `sample_weight` means: "frequency" (repeated rows), "sampling" (n is the
+    number of rows, and the errors are a sandwich) or, in linear regression,
+    "precision". By default whole numbers are frequencies, and others sampling weights.""",
     "solver": """str or generator function, default="newton"
     "newton", "gradient", "bfgs", or your own function of (f, theta).""",
     "start": """array or dict, optional

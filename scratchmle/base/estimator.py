@@ -20,6 +20,7 @@ from .arrays import Features
 from .docstrings import with_shared_options
 from .errors import InputError, NotFittedError, listing
 from .pickles import restore_state, stamped_state
+from .routing import get_metadata_routing, requester
 from .types import Vector
 
 T = TypeVar("T")
@@ -123,6 +124,13 @@ class Estimator:
             regressor_tags=RegressorTags() if self.role == "regressor" else None,
         )
 
+    get_metadata_routing = get_metadata_routing
+    set_fit_request = requester("fit")
+    set_score_request = requester("score")
+    set_predict_request = requester("predict")
+    set_predict_proba_request = requester("predict_proba")
+    set_decision_function_request = requester("decision_function")
+
     __getstate__ = stamped_state
     __setstate__ = restore_state
 
@@ -184,7 +192,8 @@ class Estimator:
         state = vars(self)
         for name in [name for name in state if name.endswith("_")]:
             del state[name]
-        state.update(_formula=None, _options=self.get_params(), **learned)
+        state.update(_formula=None, _vectors=())
+        state.update(_options=self.get_params(), **learned)
         if X is not None:
             state.update(n_features_in_=X.values.shape[1], _columns=X.columns)
             if X.columns is not None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import check_finite, in_rows, is_missing
+from .arrays import OrderedLabels, check_finite, in_rows, is_missing
 from .errors import InputError, SingleClassError, listing
 from .types import Vector
 
@@ -10,7 +10,14 @@ MAX_CLASSES = 1_000
 
 
 def encode(labels: Vector, name: str) -> tuple[Vector, Vector]:
-    """The distinct labels in sorted order, and each row's place among them."""
+    """The distinct labels in sorted or declared order, and each row's place there."""
+    if isinstance(labels, OrderedLabels):
+        found, codes = encode(np.asarray(labels), name)
+        rank = {label: place for place, label in enumerate(labels.order)}
+        order = np.argsort(
+            [rank.get(k, len(rank)) for k in found.tolist()], kind="stable"
+        )
+        return found[order], np.argsort(order)[codes]
     if labels.dtype.kind in "biuf":
         return _encode_numbers(labels, name)
     if labels.dtype.kind == "c":
@@ -65,6 +72,12 @@ def check_classes(classes: Vector, n_rows: int) -> None:
             "A classifier needs rows from two classes or more."
         )
     if classes.dtype.kind == "f" and len(classes) > 2 and (classes % 1).any():
+        if classes.min() >= 0 and classes.max() <= 1:
+            raise InputError(
+                f"Unknown label type: y holds proportions ({listing(classes, 3)}). Give "
+                "each group two rows, with y = 1 and y = 0, and pass its successes and "
+                "its failures as their sample_weight."
+            )
         raise InputError(
             f"Unknown label type: y is continuous ({listing(classes, 3)}). Fit a "
             "regression or, if these really are classes, pass y.astype(str)."

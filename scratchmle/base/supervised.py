@@ -1,17 +1,20 @@
 """What the models of y given X share: fitting from a formula, and scoring."""
 
+import sys
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from inspect import signature
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import as_column, as_vector
+from .arrays import OrderedLabels, as_column, as_vector
 from .data import check_same_index, read_weights
 from .errors import InputError
 from .estimator import Estimator, with_options
-from .formulas import Formula
+from .formulas import Formula, is_frame
 from .types import Vector
 
 Model = TypeVar("Model", bound=Estimator)
@@ -38,7 +41,7 @@ def fit_formula(
     missing : {"raise", "drop"}, default="raise"
         "drop" leaves out incomplete rows, and counts them in `n_dropped_`.
     **more : str or array-like
-        Any `sample_weight`, `groups`, `exposure` or `event`. Each may name a column.
+        Any `sample_weight`, `groups`, `exposure`, `event` or `offset`. Each may name a column.
 
     Returns
     -------
@@ -62,7 +65,9 @@ def fit_formula(
         raise InputError(
             "With fit_intercept=False, begin the formula's right side with '0 +'."
         )
-    fitted.fit(rows.X, rows.y, **rows.more)
+    if unknown := [k for k in rows.more if k not in signature(fitted.fit).parameters]:
+        raise InputError(f"{type(self).__name__} takes no {unknown[0]}.")
+    fitted.fit(rows.X, _response(self, recipe, rows.y), **rows.more)
     fitted._formula, fitted.n_dropped_ = recipe, rows.n_dropped
     if result := vars(fitted).get("result_"):
         notes = (*result.notes, *formula_notes(fitted))
@@ -74,14 +79,15 @@ def fit_formula(
 def formula_data(
     self: Estimator, frame: Any, **more: ArrayLike | None
 ) -> tuple[Any, Vector, dict[str, Any]]:
-    """The data as the formula makes it, for tests, profiles and the bootstrap.
+    """The data as the formula makes it, to look at or to give to another library.
 
     Parameters
     ----------
     frame : data frame
         Usually the one that `fit_formula` was given.
     **more : str or array-like
-        Any `sample_weight`, `groups`, `exposure` or `event` that was not a named column.
+        Any `sample_weight`, `groups`, `exposure`, `event` or `offset` that was not a
+        named column.
 
     Returns
     -------
@@ -108,17 +114,47 @@ def formula_data(
     return pd.DataFrame(rows.X.values, columns=rows.X.columns), rows.y, rows.more
 
 
+def from_frame(
+    model: Estimator, X: Any, y: Any, more: Mapping[str, Any]
+) -> tuple[Any, Any, dict[str, Any]]:
+    """(X, y, more). A formula's model may be given its frame alone, as at the fit."""
+    formula = vars(model).get("_formula")
+    if formula is None or y is not None or not is_frame(X):
+        return X, y, dict(more)
+    rows = formula.read(X, more)
+    return rows.X, _response(model, formula, rows.y), rows.more
+
+
+def weighted_rows(
+    model: Estimator, X: Any, y: Any, sample_weight: Any
+) -> tuple[Any, Any, Any]:
+    """(X, y, sample_weight), likewise."""
+    X, y, more = from_frame(model, X, y, {"sample_weight": sample_weight})
+    return X, y, more.get("sample_weight")
+
+
+def _response(model: Estimator, formula: Formula, y: Vector) -> Vector:
+    if model.role == "classifier" and formula.classes is not None:
+        return OrderedLabels.of(y, formula.classes)
+    return y
+
+
 def formula_notes(model: Estimator) -> list[str]:
     if model._formula is None:
         return []
     notes = [f"Formula: {model._formula.text}"]
     if model._formula.missing == "drop":
         notes.append(f"Rows dropped for missing values: {vars(model)['n_dropped_']:,}")
+    if left_out := model._formula.left_out:
+        notes.append(f"Left out, since a cell has no rows: {', '.join(left_out)}")
     return notes
 
 
 def accuracy_score(
-    self: Any, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    self: Any,
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """The share of rows that are classified correctly.
 
@@ -126,13 +162,18 @@ def accuracy_score(
     ----------
     X, y, sample_weight : array-like
         The rows to score, as for `fit`. Rows that the fit never saw are the fairer test.
+        A model that was fitted by formula can take a frame alone.
 
     Returns
     -------
     float
     """
-    check_same_index(X=X, y=y, sample_weight=sample_weight)
-    predicted = self.predict(X)
+    return share_correct(self, X, y, sample_weight)
+
+
+def share_correct(model: Any, X: Any, y: Any, sample_weight: Any, **more: Any) -> float:
+    X, y, sample_weight, more = _rows_to_score(model, X, y, sample_weight, **more)
+    predicted = model.predict(X, **more)
     correct = predicted == as_column(y, "y", len(predicted))
     weights = read_weights(sample_weight, len(predicted))
     return float(np.average(correct, weights=weights))
@@ -141,9 +182,11 @@ def accuracy_score(
 def r2_score(
     self: Any,
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
-    **per_row: ArrayLike | None,
+    *,
+    exposure: ArrayLike | None = None,
+    offset: ArrayLike | None = None,
 ) -> float:
     """R² = 1 − Σ(y − ŷ)² / Σ(y − ȳ)²: the share of y's variance that is explained.
 
@@ -151,21 +194,62 @@ def r2_score(
     ----------
     X, y, sample_weight : array-like
         The rows to score, as for `fit`. Rows that the fit never saw are the fairer test.
-    **per_row : array-like
-        Anything else that `predict` takes, such as `exposure`.
+        A model that was fitted by formula can take a frame alone.
+    exposure, offset : array-like, optional
+        A model that was fitted with one needs it here too.
 
     Returns
     -------
     float
         At most 1; NaN if y is constant.
     """
-    check_same_index(X=X, y=y, sample_weight=sample_weight)
-    predicted = self.predict(X, **per_row)
+    X, y, sample_weight, more = _rows_to_score(
+        self, X, y, sample_weight, exposure=exposure, offset=offset
+    )
+    predicted = self.predict(X, **more)
     y = as_vector(y, "y", len(predicted))
     weights = read_weights(sample_weight, len(y))
     unexplained = np.average((y - predicted) ** 2, weights=weights)
     total = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
     return float(1 - unexplained / total) if total > 0 else np.nan
+
+
+def _rows_to_score(
+    model: Estimator, X: Any, y: Any, sample_weight: Any, **more: Any
+) -> tuple[Any, Any, Any, dict[str, Any]]:
+    """X, y, the weights, and what `predict` takes beside X."""
+    X, y, more = from_frame(model, X, y, {"sample_weight": sample_weight, **more})
+    check_same_index(X=X, y=y, sample_weight=more.get("sample_weight"))
+    check_given(model, X, more, ["exposure", "offset"])
+    for_predict = {
+        k: more[k] for k in ("exposure", "offset") if more.get(k) is not None
+    }
+    return X, y, more.get("sample_weight"), for_predict
+
+
+def check_given(
+    model: Estimator, X: Any, more: Mapping[str, Any], names: Sequence[str]
+) -> None:
+    """Refuse rows that come without one of these vectors, if the fit had it."""
+    in_frame = []
+    if (formula := vars(model).get("_formula")) and formula.takes(X):
+        present = formula.columns_of(X)
+        in_frame = [
+            k for k, column in formula.more_columns.items() if column in present
+        ]
+        if not formula.has_own_offset:
+            in_frame.append("offset")
+    for name in vars(model).get("_vectors", ()):
+        if name in names and more.get(name) is None and name not in in_frame:
+            hint = " To leave it out, pass offset=0." if name == "offset" else ""
+            if "sklearn" in sys.modules and name in ("exposure", "offset"):
+                hint += (
+                    " In scikit-learn's searches, first call "
+                    "sklearn.set_config(enable_metadata_routing=True)."
+                )
+            raise InputError(
+                f"This model was fitted with {name}. Pass {name}= here too.{hint}"
+            )
 
 
 @with_options

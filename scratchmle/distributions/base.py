@@ -72,6 +72,7 @@ class Distribution(Estimator):
 
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None
     cov: str = "hessian"
+    weighting: str | None = None
     solver: str | Steps = "auto"
     start: Params | None = None
     learning_rate: float | None = None
@@ -86,7 +87,12 @@ class Distribution(Estimator):
     parameters: ClassVar[Mapping[str, Range]]
     support: ClassVar[Support]
     is_lifetime: ClassVar[bool] = False  # its formulas take `event`
-    nests: ClassVar[Mapping[str, bool]] = MappingProxyType({})  # as in Result
+    nests: ClassVar[Mapping[str, bool]] = MappingProxyType({})  # as in form.py
+    distribution: ClassVar[str | None] = (
+        None  # the name that its regression knows it by
+    )
+    # The parameters in the order of that regression's predictors, if it is another.
+    predictors: ClassVar[tuple[str, ...]] = ()
     own_solvers: ClassVar[tuple[str, ...]] = ("auto",)
     covariance_kinds = tuple(k for k in KINDS if k not in ("HC1", "HC2", "HC3"))
 

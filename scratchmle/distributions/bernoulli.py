@@ -101,6 +101,7 @@ class Bernoulli(Coin):
     p: float | None = parameter()
 
     title = "Bernoulli distribution"
+    distribution = "bernoulli"
     support = counts(most=1)
 
 

@@ -27,7 +27,6 @@ from .base import Derivatives, Distribution, parameter
 from .gamma_tail import log_front, log_survival, survival_derivatives
 from .likelihood import best_fit, sample_likelihood
 from .sample import Sample, read_sample_of
-from .weibull import Exponential
 
 
 def log_gamma_density(x: Vector, shape: float, mean: float) -> Vector:
@@ -75,10 +74,12 @@ class Gamma(Distribution):
     scale: float | None = parameter()
 
     title = "Gamma distribution"
+    distribution = "gamma"
+    predictors = ("scale", "shape")
     parameters = {"shape": POSITIVE, "scale": POSITIVE}
     support = POSITIVES
     is_lifetime = True
-    nests = {Exponential.title: False}
+    nests = {"exponential": False}
 
     def loglik(
         self, x: Vector, shape: float, scale: float, event: Vector | None = None

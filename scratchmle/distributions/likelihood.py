@@ -14,6 +14,8 @@ from ..fitting.pipeline import find_optimum
 from ..likelihood.base import Likelihood, outside
 from ..likelihood.bounded import BoundedLikelihood
 from ..likelihood.fixed import Held
+from ..likelihood.form import Block, Form
+from .at_risk import information_at_risk
 from .conjugate import ConjugatePrior
 from .sample import Sample
 
@@ -116,6 +118,11 @@ class SampleLikelihood(BoundedLikelihood):
         ideal = self.sample.standing_for(x[usable], weights[usable])
         return -self._sums(ideal, phi, 2).hessian * self.n / ideal.n
 
+    def positive_information(self, phi: Vector) -> Matrix | None:
+        if self.sample.event is not None:
+            return information_at_risk(self.family, self.sample, phi)
+        return super().positive_information(phi)
+
     def details(self, params: Vector) -> dict[str, Any]:
         family, sample = self.family, self.sample
         by_name = dict(zip(self.names, params.tolist(), strict=True))
@@ -123,7 +130,7 @@ class SampleLikelihood(BoundedLikelihood):
         return {
             "is_discrete": family.support.is_discrete,
             "fixed": self.fixed,
-            "nests": dict(family.nests),
+            "form": self._form(),
             "notes": (f"Censored: {censored:,.10g}",) if censored else (),
             "exact_intervals": {
                 name: family.exact_interval(name, sample, by_name)
@@ -131,6 +138,21 @@ class SampleLikelihood(BoundedLikelihood):
                 if name not in self.fixed
             },
         }
+
+    def _form(self) -> Form:
+        family, blocks = self.family, []
+        free = [name for name in self.names if name not in self.fixed]
+        for name in family.predictors or self.names:
+            if name in free:
+                blocks.append(Block([free.index(name)]))
+                continue
+            value = self.fixed[name]
+            is_on_edge = value in family.parameters[name].edges
+            if family.distribution == "exponential":  # its relatives have a scale
+                value = 1 / np.float64(value)
+            blocks.append(Block([], fixed=value, is_on_edge=is_on_edge))
+        own = f"{type(family).__qualname__} of values that are {family.support.words}"
+        return Form(family.distribution or own, blocks, None, dict(family.nests))
 
     def attributes(self, params: Vector) -> dict[str, Any]:
         by_name = dict(zip(self.names, params.tolist(), strict=True))

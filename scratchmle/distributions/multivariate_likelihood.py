@@ -11,6 +11,7 @@ from ..base.limits import check_parameter_count
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
 from ..likelihood.fixed import Held
+from ..likelihood.form import Block, Form
 from ..linalg import (
     Affine,
     balanced_eigh,
@@ -74,7 +75,13 @@ class WhitenedLikelihood(Likelihood):
 
     def details(self, params: Vector) -> dict[str, Any]:
         fixed = {name: tuple(value.flat) for name, value in self.given.items()}
-        return {"is_discrete": False, "fixed": fixed}
+        blocks, first, d = [], 0, len(self.centre)
+        for name, size in ("mean", d), ("covariance", len(self.names) - d):
+            size = 0 if name in fixed else size
+            blocks.append(Block(range(first, first + size), fixed=fixed.get(name)))
+            first += size
+        form = Form(f"normal in {d} dimensions", blocks)
+        return {"is_discrete": False, "fixed": fixed, "form": form}
 
     def attributes(self, params: Vector) -> dict[str, Any]:
         mean, covariance = self.split(params)

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import as_vector, read_features
 from ..base.columns import read_new
-from ..base.data import Data
+from ..base.data import Data, weighted_as
 from ..base.errors import InputError
 from ..base.estimator import Estimator, with_options
 from ..base.options import check_count
@@ -64,6 +64,14 @@ def log_density(X: Matrix, mean: Vector, covariance: Matrix) -> Vector:
         -0.5 * np.einsum("ij,ij->i", z, z)
         - np.log(L.diagonal()).sum()
         - len(L) * LOG_SQRT_2PI
+    )
+
+
+def cumulative(X: Matrix, mean: Vector, covariance: Matrix) -> Vector:
+    """In standard deviations, since SciPy takes very unequal variances for singular."""
+    sd = np.sqrt(covariance.diagonal())
+    return scipy.stats.multivariate_normal.cdf(
+        (X - mean) / sd, cov=covariance / sd / sd[:, None]
     )
 
 
@@ -145,6 +153,7 @@ class MultivariateNormal(Estimator):
     mean: ArrayLike | None = parameter()
     covariance: ArrayLike | None = parameter()
     cov: str = "hessian"
+    weighting: str | None = None
     backend: str = "auto"
 
     title = "Multivariate normal distribution"
@@ -183,7 +192,11 @@ class MultivariateNormal(Estimator):
         check_no_response(y)
         check_backend(self.backend)
         given = read_given(self.mean, self.covariance)
-        data = read_points(X, sample_weight, groups, given)
+        data = weighted_as(
+            read_points(X, sample_weight, groups, given),
+            self.weighting,
+            has_prior=False,
+        )
         mean, covariance = closed_form(data, given.get("mean"))
         if "covariance" not in given:
             check_not_singular(covariance, data)
@@ -230,7 +243,9 @@ class MultivariateNormal(Estimator):
             It gives ℓ, the score and the Hessian at any parameters.
         """
         given = read_given(self.mean, self.covariance)
-        data = read_points(X, sample_weight, None, given)
+        data = weighted_as(
+            read_points(X, sample_weight, None, given), self.weighting, has_prior=False
+        )
         return holding_given(
             NormalLikelihood(self.title, data, *closed_form(data), given)
         )
@@ -292,7 +307,7 @@ class MultivariateNormal(Estimator):
         -------
         float or array of shape (n,)
         """
-        return self._at_points(scipy.stats.multivariate_normal.cdf, X)
+        return self._at_points(cumulative, X)
 
     def ppf(self, q: ArrayLike) -> NoReturn:
         """Raise InputError, since a vector has no quantiles."""

@@ -14,7 +14,6 @@ from ..base.types import Vector
 from ..likelihood.special import log_factorial
 from ..models.negative_binomial import draw, row_terms
 from .base import Derivatives, Distribution, parameter
-from .poisson import Poisson
 from .sample import Sample
 
 
@@ -54,9 +53,11 @@ class NegativeBinomial(Distribution):
     mu: float | None = parameter()
 
     title = "Negative binomial distribution"
+    distribution = "negative binomial"
+    predictors = ("mu", "size")
     parameters = {"size": POSITIVE_OR_INFINITE, "mu": POSITIVE}
     support = COUNTS
-    nests = {Poisson.title: True}
+    nests = {"poisson": True}
 
     def loglik(self, x: Vector, size: float, mu: float) -> Vector:
         return row_terms([np.log(mu), 1 / size], x, log_factorial(x)).loglik

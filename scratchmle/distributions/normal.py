@@ -74,6 +74,7 @@ class Normal(Distribution):
     prior: "Normal | None" = None
 
     title = "Normal distribution"
+    distribution = "normal"
     parameters = {"mu": REAL, "sigma": POSITIVE}
     support = REALS
     prior_family = "Normal"

@@ -63,6 +63,7 @@ class Poisson(Distribution):
     prior: Gamma | None = None
 
     title = "Poisson distribution"
+    distribution = "poisson"
     parameters = {"rate": NON_NEGATIVE}
     support = COUNTS
     prior_family = "Gamma"
@@ -126,9 +127,10 @@ class ZeroInflatedPoisson(Distribution):
     zero_prob: float | None = parameter()
 
     title = "Zero-inflated Poisson distribution"
+    distribution = "zero-inflated poisson"
     parameters = {"rate": POSITIVE, "zero_prob": Range(0.0, 1.0, edges=(0.0,))}
     support = COUNTS
-    nests = {Poisson.title: True}
+    nests = {"poisson": True}
 
     def loglik(self, x: Vector, rate: float, zero_prob: float) -> Vector:
         counted = np.log1p(-zero_prob) + log_poisson(x, rate)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import as_vector, check_not_empty, require
-from ..base.data import Data, check_same_index, sample_of
+from ..base.data import Data, check_same_index, sample_of, weighted_as
 from ..base.errors import InputError
 from ..base.support import Support
 from ..base.types import Vector
@@ -72,7 +72,10 @@ def read_sample_of(
         raise InputError(
             f"{family.title} takes no censored data. Use a lifetime family, such as Weibull."
         )
-    return read_sample(x, family.support, sample_weight, event, groups)
+    sample = read_sample(x, family.support, sample_weight, event, groups)
+    return weighted_as(
+        sample, family.weighting, getattr(family, "prior", None) is not None
+    )
 
 
 def read_sample(

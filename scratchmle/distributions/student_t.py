@@ -32,7 +32,7 @@ from ..optimize.solvers import Solver
 from ..optimize.trace import Trace
 from .base import Derivatives, Distribution, parameter
 from .gamma import shape_for_gap
-from .normal import Normal, location_scale
+from .normal import location_scale
 from .sample import Sample
 
 EM_STEPS = 4
@@ -108,7 +108,7 @@ class StudentT(Distribution):
     title = "Student's t distribution"
     parameters = {"loc": REAL, "scale": POSITIVE, "df": POSITIVE_OR_INFINITE}
     support = REALS
-    nests = {Normal.title: True}
+    nests = {"normal": True}
     own_solvers = ("auto", "em")
 
     def loglik(self, x: Vector, loc: float, scale: float, df: float) -> Vector:

@@ -53,6 +53,7 @@ class Exponential(Distribution):
     rate: float | None = parameter()
 
     title = "Exponential distribution"
+    distribution = "exponential"
     parameters = {"rate": NON_NEGATIVE}
     support = NON_NEGATIVES
     is_lifetime = True
@@ -120,10 +121,12 @@ class Weibull(Distribution):
     scale: float | None = parameter()
 
     title = "Weibull distribution"
+    distribution = "weibull"
+    predictors = ("scale", "shape")
     parameters = {"shape": POSITIVE, "scale": POSITIVE}
     support = POSITIVES
     is_lifetime = True
-    nests = {Exponential.title: False}
+    nests = {"exponential": False}
 
     def loglik(
         self, x: Vector, shape: float, scale: float, event: Term = 1.0

@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import as_column, require
-from ..base.data import read_weights
 from ..base.errors import InputError, MissingReplicatesWarning, warn
 from ..base.estimator import Estimator
-from ..base.labels import encode
 from ..base.options import check_choice, check_number
 from ..base.types import Matrix, Seed, Vector
 from ..report.tables import Table, number
+from . import redraw
 from .delta import caller
 from .replicates import failure_note, refit_many
-from .revisit import likelihood_of_fit, result_of
+from .revisit import as_at_fit, likelihood_of_fit, result_of
 
 
 @dataclass(repr=False)
@@ -44,6 +42,7 @@ class Bootstrap:
     estimate: Vector
     estimates: Matrix  # one row for each replicate that had a maximum
     failures: Counter[str]  # the others, by cause
+    title: str
 
     @property
     def n_failed(self) -> int:
@@ -98,7 +97,7 @@ class Bootstrap:
         ]
         header = ["", "estimate", "bias", "std err", f"{100 * level:g}% lower", "upper"]
         note = failure_note(self.failures, len(self.estimates) + self.n_failed)
-        return Table("Bootstrap", header, rows, [note])
+        return Table(self.title, header, rows, [note])
 
     def __repr__(self) -> str:
         return self.summary()
@@ -157,29 +156,23 @@ def bootstrap(
     """
     check_choice("kind", kind, ("resample", "parametric"))
     result = result_of(model)
-    likelihood_of_fit(model, data, more)
+    data, more = as_at_fit(model, data, more)
+    likelihood = likelihood_of_fit(model, data, more)
     if not data:
         raise InputError(
             "The bootstrap needs the data by position, as in bootstrap(model, x)."
         )
-    n_rows = len(data[0])
-    weights = read_weights(more.pop("sample_weight", None), n_rows)
-    weights = np.ones(n_rows) if weights is None else weights
-    groups = more.pop("groups", None)
-    if groups is None:
-        cure = "The bootstrap draws whole rows, so it needs counts."
-        require(weights % 1 == 0, weights, "sample_weight", "a whole number", cure)
-    if kind == "resample":
-        draw = _resampler(data, more, weights, groups)
-    else:
-        draw = _simulator(model, data, more, weights, groups)
+    fitted = model.as_fitted().set_params(
+        cov="hessian", weighting=likelihood.data.weighting
+    )
+    draw = redraw.resampler if kind == "resample" else redraw.simulator
 
     measure = np.asarray if statistic is None else caller(result, statistic)
     estimate = np.ravel(measure(result.params))
     estimates, failures = refit_many(
-        model.as_fitted().set_params(cov="hessian"),
+        fitted,
         result.names,
-        draw,
+        redraw.with_classes_of(model, draw(fitted, data, more)),
         lambda fitted, *_: np.ravel(measure(fitted.result_.params)),
         n_boot,
         seed,
@@ -192,47 +185,10 @@ def bootstrap(
         if statistic is None
         else [f"statistic {i}" for i in range(len(estimate))]
     )
-    return Bootstrap(names, np.array(estimate), np.array(estimates), failures)
-
-
-def _resampler(data: tuple, more: dict, weights: Vector, groups: Any) -> Callable:
-    """Drawing rows with replacement only changes how often each counts: its weight."""
-    if groups is not None:
-        codes = encode(as_column(groups, "groups", len(weights)), "groups")[1]
-        share = np.bincount(codes, weights) > 0
-        size = share.sum()
-    else:
-        share, size = weights, int(weights.sum())
-
-    def draw(rng: np.random.Generator) -> tuple[tuple, dict]:
-        counts = rng.multinomial(size, share / share.sum())
-        new_weights = counts if groups is None else counts[codes] * weights
-        return data, {**more, "sample_weight": new_weights}
-
-    return draw
-
-
-def _simulator(
-    model: Any, data: tuple, more: dict, weights: Vector, groups: Any
-) -> Callable:
-    event = more.pop("event", None)
-    if groups is not None or (event is not None and not np.all(event)):
-        raise InputError(
-            "The model does not say how rows are censored or clustered, so it cannot "
-            "simulate this data. Use kind='resample'."
-        )
-    rows = np.repeat(np.arange(len(weights)), weights.astype(int))
-    given = tuple(take_rows(values, rows) for values in data[:-1])
-    more = {k: v if v is None else take_rows(v, rows) for k, v in more.items()}
-
-    def draw(rng: np.random.Generator) -> tuple[tuple, dict]:
-        return (*given, model.sample(*given or [len(rows)], seed=rng, **more)), more
-
-    return draw
-
-
-def take_rows(values: Any, rows: Vector) -> Any:
-    """Some rows of the user's data. A data frame keeps its columns' names."""
-    if hasattr(values, "columns"):
-        return values.iloc[rows] if hasattr(values, "iloc") else values[rows]
-    return np.asarray(values)[rows]
+    return Bootstrap(
+        names,
+        np.array(estimate),
+        np.array(estimates),
+        failures,
+        result.heading("Bootstrap"),
+    )

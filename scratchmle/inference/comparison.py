@@ -1,15 +1,17 @@
 """Comparing fits to the same data."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..base.errors import InputError, listing
+from ..base.errors import InputError
 from ..base.estimator import Estimator
 from ..base.options import check_choice
 from ..base.types import Vector
 from ..report.tables import Table, number
+from .fingerprint import Fingerprint, Totals
 from .result import Result
 from .revisit import result_of
 
@@ -103,7 +105,7 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
     ]
     header = ["", "k", "log-likelihood", "AIC", "above best", "BIC", "above best"]
     table = Ranking(
-        f"Models ranked by {by.upper()}",
+        ranked[0].heading(f"Models ranked by {by.upper()}"),
         header,
         rows,
         [f"Observations: {ranked[0].n:,.10g}"],
@@ -113,16 +115,12 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
 
 
 def check_same_data(results: Mapping[str, Result]) -> None:
-    (first, one), *others = results.items()
-    for name, other in others:
-        if not one.fingerprint.matches(other.fingerprint):
-            how = (
-                "another response"
-                if one.n == other.n
-                else f"{one.n:,.10g} and {other.n:,.10g} observations"
-            )
+    for (first, one), (second, other) in combinations(results.items(), 2):
+        if how := _difference(one.fingerprint, other.fingerprint):
+            if not np.isclose(one.n, other.n, rtol=1e-12):
+                how = f"{one.n:,.10g} and {other.n:,.10g} observations"
             raise InputError(
-                f"{first} and {name} were fitted to different data ({how}), so their "
+                f"{first} and {second} were fitted to different data ({how}), so their "
                 "likelihoods cannot be compared. "
                 "Fit both to the same rows, response, weights and events."
             )
@@ -133,40 +131,46 @@ def check_same_data(results: Mapping[str, Result]) -> None:
         )
 
 
-def nesting(smaller: Result, larger: Result) -> tuple[int, bool]:
-    """How many restrictions make `larger` into `smaller`, and whether one is an edge."""
-    check_same_data({"The smaller model": smaller, "the larger": larger})
-    if smaller.prior or larger.prior:
-        raise InputError("A fit with a prior is not at the top of its likelihood.")
-    df = len(larger.names) - len(smaller.names)
-    if df <= 0:
-        raise InputError(
-            f"The second model must have more parameters than the first, but has "
-            f"{len(larger.names)} to its {len(smaller.names)}. Call lr_test(smaller, "
-            "larger), or use compare for models that are not nested."
+def _difference(one: Fingerprint, other: Fingerprint) -> str | None:
+    """How two fits' data differs, in words. None if it does not."""
+    if one.is_guess and not other.is_guess:
+        one, other = other, one
+    shared = [any(_same(a, b) for b in other.responses) for a in one.responses]
+    if (
+        one.is_guess
+    ):  # both are custom: the same last argument, or one has all the other's
+        reverse = [any(_same(a, b) for a in one.responses) for b in other.responses]
+        is_same = (
+            _same(one.responses[0], other.responses[0]) or all(shared) or all(reverse)
         )
-    known = None not in (smaller.is_discrete, larger.is_discrete)  # neither is custom
-    fault = None
-    if known and smaller.title != larger.title and smaller.title not in larger.nests:
-        fault = f"{smaller.title} is no special case of {larger.title}"
-    elif smaller.fingerprint.exposure != larger.fingerprint.exposure:
-        fault = "their exposures differ"
-    elif missing := [
-        c for c in smaller.columns or () if c not in (larger.columns or [c])
-    ]:
-        fault = f"the larger lacks {listing(missing)}"
-    elif (
-        known
-        and smaller.title == larger.title
-        and not larger.fixed.items() <= smaller.fixed.items()
-    ):
-        fault = "they hold different parameters fixed"
-    elif smaller.loglik - larger.loglik > 1e-9 * (abs(larger.loglik) + larger.n):
-        fault = "the smaller one fits better"
-    if fault:
-        raise InputError(f"These models are not nested: {fault}. Use compare.")
-    fixed_on_edge = any(v in larger.edges.get(k, ()) for k, v in smaller.fixed.items())
-    dropped_edge = not known and any(
-        name not in smaller.names for name in larger.boundary
-    )
-    return df, fixed_on_edge or dropped_edge or larger.nests.get(smaller.title, False)
+    else:
+        is_same = any(shared)
+    if not is_same:
+        return "another response"
+
+    if not other.is_guess:
+        if not _same(one.events or (0, 0, 0), other.events or (0, 0, 0)):
+            return "other events"
+    elif one.events and not one.is_guess:  # the custom model needs a flag for them
+        n, count = one.responses[0][0], one.events[0]
+        flags = [(n, count, count), (n, n - count, n - count)]
+        if not any(_same(flag, b) for flag in flags for b in other.responses):
+            return "other events"
+    elif other.events and not one.is_guess:
+        return "other events"
+
+    # Two unrelated responses easily have the same number in each class.
+    if one.has_classes and other.has_classes and is_in_another_order(one, other):
+        return "another response, or the rows in another order"
+    return None
+
+
+def is_in_another_order(one: Fingerprint, other: Fingerprint) -> bool:
+    known = one.n_rows == other.n_rows and None not in (one.order, other.order)
+    return known and one.order != other.order
+
+
+def _same(one: Totals, other: Totals) -> bool:
+    n, _, squares = one
+    sizes = np.array([n, np.sqrt(n * squares), squares])
+    return bool((np.abs(np.subtract(one, other)) <= 1e-12 * sizes).all())

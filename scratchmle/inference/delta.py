@@ -10,7 +10,7 @@ import numpy as np
 from ..base.errors import InputError, listing
 from ..base.estimator import Estimator
 from ..base.types import Matrix, Term, Vector
-from .covariance import row_lengths
+from .covariance import Covariance, row_lengths
 from .result import Result
 from .revisit import position, result_of
 
@@ -113,18 +113,13 @@ def linearize(result: Result, function: Callable) -> tuple[Vector, Matrix]:
         raise InputError(
             f"The function must be finite at the estimate, but is {values}."
         )
-    root = result.covariance.whole_root()
+    covariance = result.covariance
+    root = covariance.whole_root()
     unknown = np.isnan(root.sum(axis=1))
-    columns = []
-    for direction in np.where(unknown[:, None], 0, root).T:
-        # A thousandth of a standard error, unless rounding would swallow that.
-        largest = np.nanmax(np.append(np.abs(direction / theta), 1e-300))
-        h = max(1e-3, 1e-7 / largest)
-        near, far = (
-            g(theta + t * direction) - g(theta - t * direction) for t in (h, 2 * h)
-        )
-        columns.append((8 * near - far) / (12 * h))  # exact up to the fourth power
-    spread = np.array(columns).T
+    spread = _along(g, theta, np.where(unknown[:, None], 0, root))
+    if covariance.bread is not None:
+        bread = _along(g, theta, np.where(unknown[:, None], 0, covariance.bread))
+        spread = Covariance(spread, bread, covariance.floor).meaningful_root()
     for j in np.flatnonzero(unknown):  # what depends on these has no error either
         moved = theta.copy()
         moved[j] = (
@@ -132,6 +127,20 @@ def linearize(result: Result, function: Callable) -> tuple[Vector, Matrix]:
         )
         spread[g(moved) != values] = np.nan
     return values, spread
+
+
+def _along(g: Callable[[Vector], Vector], theta: Vector, root: Matrix) -> Matrix:
+    """The derivatives of g along each column of `root`."""
+    columns = []
+    for direction in root.T:
+        # A thousandth of a standard error, unless rounding would swallow that.
+        largest = np.nanmax(np.append(np.abs(direction / theta), 1e-300))
+        h = max(1e-3, 1e-7 / largest)
+        near, far = (
+            g(theta + t * direction) - g(theta - t * direction) for t in (h, 2 * h)
+        )
+        columns.append((8 * near - far) / (12 * h))  # exact up to the fourth power
+    return np.array(columns).T
 
 
 class Named(np.ndarray):

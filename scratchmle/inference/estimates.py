@@ -104,4 +104,5 @@ def ratios_table(
     ]
     names = [result.names[j] for j in places]
     estimate, se = result.params[places], result.se[places]
+    title = result.heading(title)
     return estimates_table(title, names, estimate, se, result, level, exponentiate=True)

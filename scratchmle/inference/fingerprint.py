@@ -1,49 +1,99 @@
-"""A few numbers that tell one response from another, without keeping it."""
+"""A few numbers that tell one data set from another, without keeping its rows."""
 
-import math
 import zlib
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..base.data import Data
-from ..base.types import Vector
+from ..base.types import Matrix, Vector
+from ..kernels.rows import Rows
+from ..likelihood.base import Likelihood
+from ..likelihood.regression import RegressionLikelihood
+
+Totals: TypeAlias = tuple[float, float, float]  # Σw, Σwy and Σwy²
+
+SKETCH_ROWS = 128
+SAMPLE = 2048  # rows: reading all of a large X once more would slow every fit
+MULTIPLIERS = 1.5 + np.sin(
+    np.arange(4099.0) ** 2
+)  # as good as random, and always the same
+
+
+class Sketch(NamedTuple):
+    """[Z, offset], with its rows scaled at random and added up into a few.
+
+    A linear relation between columns survives that, and a false one almost never does.
+    """
+
+    some: Matrix  # from evenly spaced rows
+    every: Matrix | None  # from all the rows, if those miss all of a column's variety
 
 
 class Fingerprint(NamedTuple):
-    totals: tuple[float, ...]  # of 1, y and y², over all rows and over the events
+    responses: list[
+        Totals
+    ]  # of y, in each coding; for a custom model, of each guess at y
+    is_guess: bool
+    events: Totals | None  # over the rows that were not censored, if some were
     n_rows: int
-    order: int | None  # a checksum of some rows, where their order means something
-    exposure: int | None = None  # likewise
-
-    def matches(self, other: "Fingerprint") -> bool:
-        if self.n_rows == other.n_rows and len({self.order, other.order} - {None}) > 1:
-            return False
-        n, _, squares = self.totals[:3]
-        sizes = np.tile([n, math.sqrt(n * squares), squares], 2)
-        return bool(
-            (np.abs(np.subtract(self.totals, other.totals)) <= 1e-12 * sizes).all()
-        )
+    order: int | None  # a checksum of some rows, where y goes with a row of X
+    has_classes: bool
+    vectors: tuple[str, ...]  # what came beside X and y
+    groups: int | None  # a checksum of the clusters
+    weighting: str | None  # None without weights
+    weight_unit: float
+    sketch: Sketch | None
 
 
-def fingerprint(data: Data, is_ordered: bool) -> Fingerprint:
-    """`is_ordered` says that each y belongs to its row of X, as in a regression."""
-    y, weights = data.y, data.weights
-    if data.classes is not None:
-        y, weights = np.arange(len(data.classes), dtype=float), data.class_totals()
-    of_events = totals = _totals(y, weights)
-    if (event := data.per_row.get("event")) is not None:
-        of_events = _totals(y, event if weights is None else event * weights)
-    order = _checksum(data.y) if is_ordered else None
-    exposure = None if data.offset is None else _checksum(data.offset)
-    return Fingerprint(totals + of_events, len(data.y), order, exposure)
+def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
+    data, guesses = likelihood.data, likelihood.possible_responses()
+    # Precision weights are part of the model, and not of the data.
+    weights = None if data.weighting == "precision" else data.weights
+    if data.classes is None:
+        responses = [_totals(y, weights) for y in guesses or [data.y]]
+    else:
+        codings = [np.arange(len(data.classes)), np.argsort(np.argsort(data.classes))]
+        if data.classes.dtype.kind in "iuf":
+            codings.append(data.classes)
+        totals = data.class_totals()
+        responses = [_totals(y.astype(float), totals) for y in codings]
+    events = None
+    if "event" in data.vectors:
+        event = data.per_row["event"]
+        events = _totals(data.y, event if weights is None else event * weights)
+
+    order = sketch = None
+    if isinstance(likelihood, RegressionLikelihood):
+        order = _checksum(data.y)
+        sketch = _sketch(likelihood.design.rows) if with_sketch else None
+    return Fingerprint(
+        responses,
+        guesses is not None,
+        events,
+        len(data.y),
+        order,
+        data.classes is not None,
+        data.vectors,
+        groups_checksum(data.groups),
+        None if data.weights is None else data.weighting,
+        data.weight_unit,
+        sketch,
+    )
+
+
+def groups_checksum(groups: Vector | None) -> int | None:
+    """The same however the clusters are labelled."""
+    if groups is None:
+        return None
+    _, first, codes = np.unique(groups[:: 1 + len(groups) // 4096], True, True)
+    return _checksum(first[codes]) ^ int(np.count_nonzero(np.bincount(groups)))
 
 
 def _checksum(values: Vector) -> int:
     return zlib.crc32((values[:: 1 + len(values) // 4096] + 0.0).tobytes())
 
 
-def _totals(y: Vector, weights: Vector | None) -> tuple[float, ...]:
+def _totals(y: Vector, weights: Vector | None) -> Totals:
     # einsum, since a BLAS dot product would wake threads that then slow the kernels.
     n, weighted = (len(y), y) if weights is None else (weights.sum(), y * weights)
     return (
@@ -51,3 +101,35 @@ def _totals(y: Vector, weights: Vector | None) -> tuple[float, ...]:
         float(np.einsum("i->", weighted)),
         float(np.einsum("i,i", weighted, y)),
     )
+
+
+def _sketch(rows: Rows) -> Sketch:
+    stride = 1 + (len(rows.X) - 1) // SAMPLE
+    some = _folded(rows, stride)
+    if stride == 1:
+        return Sketch(some, some)
+    is_constant = np.abs(some[:, 1:-1]).max(axis=0) < 1e-9  # such as a rare dummy
+    return Sketch(some, _folded(rows, 1) if is_constant.any() else None)
+
+
+def _folded(rows: Rows, stride: int) -> Matrix:
+    X = rows.X[::stride]
+    size = max(min(SKETCH_ROWS, len(X) // 2), 1)
+    multipliers = (
+        MULTIPLIERS[: len(X)] if len(X) <= SAMPLE else np.resize(MULTIPLIERS, len(X))
+    )
+    whole = len(X) // size * size
+
+    def fold(columns: Matrix) -> Matrix:
+        """Row i, times its multiplier, goes to row i mod size."""
+        stacked = columns[:whole].reshape(whole // size, size, columns.shape[1])
+        total = np.einsum("ik,ikj->kj", multipliers[:whole].reshape(-1, size), stacked)
+        total[: len(X) - whole] += multipliers[whole:, None] * columns[whole:]
+        return total
+
+    sketch = np.zeros((size, X.shape[1] + 2))
+    sketch[:, :1] = ones = fold(np.ones((len(X), 1)))
+    sketch[:, 1:-1] = (fold(X) - ones * rows.centre) / rows.scale
+    if rows.offset is not None:
+        sketch[:, -1:] = fold(rows.offset[::stride, None])
+    return sketch

@@ -7,11 +7,9 @@
 Under the null each is χ², with one degree of freedom for each restriction.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from ..base.data import read_groups
@@ -19,81 +17,17 @@ from ..base.errors import InputError
 from ..base.estimator import Estimator
 from ..base.options import check_choice
 from ..base.types import Matrix, Vector
+from ..likelihood.base import Likelihood
 from ..likelihood.fixed import interior
-from ..linalg import inverse_root
-from .comparison import nesting
+from ..linalg import is_well_conditioned
+from .chi_square import NO_SANDWICH, TestResult, likelihood_ratio
 from .covariance import row_lengths
 from .delta import linearize
+from .nesting import nesting
 from .restricted import Revisit
 from .result import Result
-from .revisit import likelihood_of_fit, read_null, result_of
-from .sandwich import KINDS, SANDWICHES, covariance_root
-
-
-@dataclass(repr=False)
-class TestResult:
-    """The outcome of `lr_test`, `wald_test` or `score_test`, which have examples.
-
-    Attributes
-    ----------
-    name : str
-        Which test it was.
-    statistic : float
-        The larger it is, the worse the null fits.
-    df : int
-        The number of restrictions.
-    pvalue : float
-        The chance of so large a statistic, if the null is true.
-    distribution : str
-        The statistic's distribution under the null.
-    on_boundary : bool
-        Whether the null lies on an edge, which makes that a mixture of two χ².
-    df_resid : float or None
-        The denominator's degrees of freedom, in an F test.
-    caveat : str
-        Any caution that is printed with it.
-    """
-
-    name: str
-    statistic: float
-    df: int
-    on_boundary: bool = False
-    df_resid: float | None = None  # given for an F test
-    caveat: str = ""
-
-    __test__ = False  # this is not for pytest to collect
-
-    @property
-    def pvalue(self) -> float:
-        if self.df_resid is not None:
-            return float(scipy.special.fdtrc(self.df, self.df_resid, self.statistic))
-        tail = scipy.special.chdtrc(self.df, self.statistic)
-        if self.on_boundary:
-            # Half of the time, the estimate would like to cross the boundary and cannot.
-            # So the statistic is an even mixture of χ²(df − 1) and χ²(df).
-            fewer = (
-                scipy.special.chdtrc(self.df - 1, self.statistic)
-                if self.df > 1
-                else self.statistic <= 0
-            )
-            tail = (tail + fewer) / 2
-        return float(tail)
-
-    @property
-    def distribution(self) -> str:
-        if self.df_resid is not None:
-            return f"F({self.df}, {self.df_resid:g})"
-        return (
-            f"½χ²({self.df - 1}) + ½χ²({self.df})"
-            if self.on_boundary
-            else f"χ²({self.df})"
-        )
-
-    def __repr__(self) -> str:
-        return (
-            f"{self.name} test: statistic = {self.statistic:.6g}, p = {self.pvalue:.4g}, "
-            f"against {self.distribution}{self.caveat}"
-        )
+from .revisit import as_at_fit, likelihood_of_fit, read_null, result_of
+from .sandwich import KINDS, SANDWICHES, covariance_of, kind_for, outer_products
 
 
 def lr_test(
@@ -105,8 +39,8 @@ def lr_test(
     """The likelihood-ratio test: how far does ℓ drop under the null?
 
     The statistic is 2(ℓ(θ̂) − ℓ(θ₀)). Call lr_test(model, X, y, null=...) to refit with
-    the null held, or lr_test(smaller, larger) for two nested fits. It takes the model
-    to be right, whatever `cov` is.
+    the null held, or lr_test(smaller, larger) for two nested fits. If the fit (of
+    two, the larger) has a sandwich, the test is adjusted by it, as Rao and Scott do.
 
     Parameters
     ----------
@@ -139,21 +73,19 @@ def lr_test(
         if null is not None:
             raise InputError("Give two models or a null, not both.")
         smaller, larger = result_of(model), result_of(data[0])
-        df, on_boundary = nesting(smaller, larger)
+        df, on_boundary, restrictions = nesting(smaller, larger)
         drop = larger.loglik - smaller.loglik
-        if larger.is_discrete is None and larger.edges and not on_boundary:
+        if larger.form is None and larger.edges and not on_boundary:
             caveat = ". If the null lies on a bound, give it as null= instead"
     else:
         fit = Revisit(model, data, more)
-        held = read_null(fit.result, null)
-        df, on_boundary = len(held), bool(_on_boundary(fit.result, held))
+        larger, held = fit.result, read_null(fit.result, null)
+        df, on_boundary = len(held), bool(_on_boundary(larger, held))
+        restrictions = _picks(larger, held)
         drop = fit.top - fit.holding(held)[1]
-    statistic = 2 * drop if drop > 1e-14 * abs(result_of(model).loglik) else 0.0
-    if result_of(model).cov_type in SANDWICHES:
-        caveat += ". It is not robust, whatever cov is: wald_test and score_test are"
-    return TestResult(
-        "Likelihood-ratio", float(statistic), df, on_boundary, None, caveat
-    )
+    statistic = 2 * drop if drop > 1e-14 * abs(larger.loglik) else 0.0
+    tested = larger.covariance.times(restrictions)
+    return likelihood_ratio(statistic, df, tested, on_boundary, caveat)
 
 
 def wald_test(
@@ -209,10 +141,9 @@ def wald_test(
             for j, v in held.items()
             if result.params[j] != v or result.names[j] not in result.boundary
         }
-        picks = np.zeros((len(held), len(result.names)))
-        picks[np.arange(len(held)), list(held)] = 1
         gaps = result.params[list(held)] - list(held.values())
-        root = result.covariance.root_of(picks)
+        root = result.covariance.root_of(_picks(result, held))
+        _check_sandwich(result, held)
     statistic = _squared_distance(gaps, root)
     if result.df_resid is None or (
         not callable(null) and set(null) & set(result.bounds)  # type: ignore[arg-type]
@@ -243,7 +174,8 @@ def score_test(
     null : dict
         The values to test, by name, such as {"age": 0}.
     cov : str, optional
-        The kind of covariance, as for the model. By default, the fit's own.
+        The kind of covariance, as for the model. By default, the fit's own, but with
+        the expected information in place of the observed, which can fail far from the top.
     **more : array-like
         Any `sample_weight`, `groups`, `exposure` or `event` that was given to `fit`.
 
@@ -260,14 +192,17 @@ def score_test(
     >>> mle.score_test(model, X, y, null={"x0": 0})
     Score test: statistic = 4, p = 0.0455, against χ²(1)
     """
+    if cov is not None:
+        check_choice("cov", cov, KINDS)
+    data, more = as_at_fit(model, data, more)
     fit = Revisit(model, data, more)
     held, whole = read_null(fit.result, null), fit.likelihood
-    cov = fit.result.cov_type if cov is None else cov
-    if cov in ("hessian", "ols") and whole.scores_need_expectation:
-        cov = "expected"
-    check_choice("cov", cov, KINDS)
-    groups = read_groups(more.get("groups"), cov, more.get("sample_weight"))
-
+    kind = kind_for(cov or fit.result.cov_type, whole.data)
+    if cov is None:
+        _check_sandwich(fit.result, held)
+    groups = None
+    if kind == "cluster":
+        groups = read_groups(more.get("groups"), kind, more.get("sample_weight"))
     if groups is not None and len(np.unique(groups)) <= len(held):
         raise InputError(
             f"There are too few clusters to test {len(held)} restrictions."
@@ -282,12 +217,14 @@ def score_test(
     if not (np.isfinite(hessian).all() and np.isfinite(list(held.values())).all()):
         raise InputError("The score does not exist at this null. Use lr_test.")
     information = -hessian
-    if cov in SANDWICHES and whole.scores_need_expectation:
-        information = likelihood.expected_information(phi[free])
-    root = covariance_root(likelihood, phi[free], cov, information, groups=groups)
+    if kind in SANDWICHES or (cov is None and kind in ("hessian", "ols")):
+        information = _positive_information(fit, likelihood, phi, free)
+        kind = kind if kind in SANDWICHES else "hessian"
+    covariance = covariance_of(likelihood, phi[free], kind, information, groups=groups)
 
     # One Newton step from the null, I⁻¹∇ℓ, estimates θ̂ − θ₀ without a fit.
-    bread = inverse_root(information) if cov in SANDWICHES else root
+    root = covariance.root
+    bread = root if covariance.bread is None else covariance.bread
     tested = likelihood.to_user.matrix[np.searchsorted(free, list(held))]
     gaps, root = tested @ bread @ (bread.T @ score), tested @ root
     statistic = _squared_distance(gaps, root)
@@ -297,6 +234,37 @@ def score_test(
             statistic -= _squared_distance(gaps[[i]], root[[i]])
             break
     return TestResult("Score", max(statistic, 0.0), len(held), bool(outward))
+
+
+def _positive_information(
+    fit: Revisit, likelihood: Likelihood, phi: Vector, free: Vector
+) -> Matrix:
+    """Away from the top, −∇²ℓ may be nearly singular, or worse. Its expectation never is."""
+    information = likelihood.positive_information(phi[free])
+    if information is not None:
+        return information
+    # A custom model has none. If the null is true, its top curves much as the null does.
+    at_top = -likelihood.sums(fit.phi[free], 2).hessian
+    return (
+        at_top
+        if is_well_conditioned(at_top, 0)
+        else outer_products(likelihood, phi[free])
+    )
+
+
+def _picks(result: Result, held: Collection[int]) -> Matrix:
+    """The matrix that picks these parameters out of θ."""
+    picks = np.zeros((len(held), len(result.names)))
+    picks[np.arange(len(held)), list(held)] = 1
+    return picks
+
+
+def _check_sandwich(result: Result, held: Collection[int]) -> None:
+    if (
+        result.cov_type in SANDWICHES
+        and result.covariance.says_nothing()[list(held)].any()
+    ):
+        raise InputError(NO_SANDWICH)
 
 
 def _squared_distance(gaps: Vector, root: Matrix) -> float:

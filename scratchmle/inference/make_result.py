@@ -18,22 +18,18 @@ from ..optimize.trace import Trace
 from .covariance import Covariance
 from .fingerprint import fingerprint
 from .result import Result
-from .sandwich import covariance_root
+from .sandwich import covariance_of, kind_for
 
 
 @np.errstate(all="ignore")
 def make_result(optimum: Optimum, model: Estimator, **known: Any) -> Result:
     """`known` holds any fields that came with a closed form, such as its covariance."""
     likelihood, options = optimum.likelihood, model.get_params()
-    fields: dict[str, Any] = {
-        "title": likelihood.title,
-        "names": likelihood.names,
-        "n": likelihood.n,
-    }
-    fields |= {"bounds": likelihood.bounds, "edges": likelihood.edges}
+    cov = kind_for(options["cov"], likelihood.data)
+    fields: dict[str, Any] = {"names": likelihood.names, "bounds": likelihood.bounds}
     if "covariance" not in known:
         with likelihood.backend.sharing_cores(len(likelihood.names)):
-            fields |= _estimate_and_errors(optimum, options["cov"])
+            fields |= _estimate_and_errors(optimum, cov)
     fields |= known
     fields = likelihood.details(fields["params"]) | fields
 
@@ -44,14 +40,17 @@ def make_result(optimum: Optimum, model: Estimator, **known: Any) -> Result:
         if options.get("verbose"):
             print(trace)
     return Result(
+        title=likelihood.title,
+        n=likelihood.data.n_observations,
+        edges=likelihood.edges,
         trace=trace,
         n_steps=len(trace.rows) - 1,
         failure=optimum.failure,
-        cov_type=options["cov"],
+        cov_type=cov,
         options=options,
         prior=likelihood.prior.words if likelihood.prior else None,
         irregular=list(likelihood.irregular),
-        fingerprint=fingerprint(likelihood.data, likelihood.n_coefficients is not None),
+        fingerprint=fingerprint(likelihood, with_sketch=fields.get("form") is not None),
         **fields,
     )
 
@@ -71,7 +70,7 @@ def _estimate_and_errors(optimum: Optimum, cov: str) -> dict[str, Any]:
         if not np.isfinite(log_prior.value):
             loglik = inside.sums(phi, 0).value
 
-    root = np.full((size, max(len(free), 1)), np.nan)
+    covariance = Covariance(np.full((size, 1), np.nan))
     fields: dict[str, Any] = {"params": params, "loglik": loglik, "k": float(size)}
     if not optimum.failure and np.isfinite(loglik):
         information = -optimum.sums.hessian
@@ -81,13 +80,14 @@ def _estimate_and_errors(optimum: Optimum, cov: str) -> dict[str, Any]:
             posterior = inverse_root(information)
             fields["k"] = size - float(np.sum(posterior * (precision @ posterior)))
         if cov == "hessian":
-            working_root = inverse_root(information)  # V = RRᵀ = (−H)⁻¹
+            root = inverse_root(information)  # V = RRᵀ = (−H)⁻¹
+            covariance = Covariance(inside.to_user.matrix @ root)
         else:
             groups = likelihood.data.groups
-            working_root = covariance_root(
-                inside, phi, cov, information, precision, groups
-            )
-        root[free, : len(free)] = inside.to_user.matrix @ working_root
+            working = covariance_of(inside, phi, cov, information, precision, groups)
+            covariance = working.times(inside.to_user.matrix)
+        if len(free) < size:
+            covariance = covariance.among(size, free)
         if inside.edges:
             fields["possible"] = possible_edges(inside, phi)
 
@@ -97,7 +97,7 @@ def _estimate_and_errors(optimum: Optimum, cov: str) -> dict[str, Any]:
         fields["boundary"] = boundary = [name for name in values if name not in inner]
         if boundary:
             _warn_of_boundary({name: values[name] for name in boundary})
-    return fields | {"covariance": Covariance(root)}
+    return fields | {"covariance": covariance}
 
 
 def _warn_of_boundary(values: dict[str, float]) -> None:

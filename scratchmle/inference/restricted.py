@@ -23,7 +23,7 @@ class Revisit:
     ) -> None:
         """A test refuses an unfinished fit, and one with a prior. A picture shows both."""
         self.result = result = any_result(model) if for_picture else result_of(model)
-        likelihood = likelihood_of_fit(model, data, more)
+        likelihood = likelihood_of_fit(model, data, more, needs_groups=not for_picture)
         if likelihood.prior and likelihood.prior.is_information and not for_picture:
             raise InputError(
                 "This fit has a prior, so it is not at the top of the likelihood. Refit "

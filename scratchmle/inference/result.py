@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import scipy
 
+from ..base.errors import InputError
 from ..base.options import check_number
 from ..base.pickles import restore_state, stamped_state
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Bounds
+from ..likelihood.form import Form
 from ..optimize.trace import Trace
 from ..report.frames import named_rows
 from ..report.summary import summarize
 from ..report.tables import Table
+from .chi_square import TestResult, likelihood_ratio
 from .covariance import Covariance
 from .fingerprint import Fingerprint
 from .intervals import wald_interval
@@ -40,7 +43,8 @@ class Result:
     loglik : float
         ℓ at the estimate, with its constants and without any prior.
     n, k : float
-        Σ weights, and the number of parameters (under a prior, the effective number).
+        The number of observations, and the number of parameters (under a prior, the
+        effective number).
     aic, bic : float
         2k − 2ℓ and k log n − 2ℓ.
     null_loglik, pseudo_r2 : float
@@ -68,7 +72,7 @@ class Result:
     names: list[str]
     params: Vector
     loglik: float  # ℓ at the estimate, constants included and any prior left out
-    n: float  # the number of observations: Σ weights
+    n: float  # the number of observations: rows, or the sum of their frequencies
     k: float  # the number of parameters; under a prior, the effective number
     trace: Trace
     n_steps: int
@@ -85,9 +89,8 @@ class Result:
     possible: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     irregular: list[str] = field(default_factory=list)  # ends of the support
     fixed: dict[str, Any] = field(default_factory=dict)  # given, and not estimated
-    columns: list[str] | None = None  # of X, if it had names
-    # The titles of the models that are special cases, and whether they lie on an edge.
-    nests: Mapping[str, bool] = field(default_factory=dict)
+    form: Form | None = None  # None if the model is the user's own, or has a prior
+    outcome: str | None = None  # which class a classifier models, in words
     prior: str | None = None  # in words; None for plain maximum likelihood
     df_resid: float | None = None  # given where t and F take the place of z and χ²
     null_loglik: float | None = None  # ℓ of the same model without its slopes
@@ -208,6 +211,28 @@ class Result:
             ]
         ).reshape(-1, 2)
 
+    @property
+    def slopes_test(self) -> TestResult | None:
+        """The likelihood-ratio test that all slopes are 0, where there is one."""
+        if self.null_loglik is None or self.prior or self.failure or not self.n_slopes:
+            return None
+        assert self.form is not None
+        blocks = [block for block in self.form.blocks if block.embedding is not None]
+        slopes = [j for block in blocks for j in block.places[block.has_intercept :]]
+        tested = Covariance(np.empty((0, 0)))
+        if self.covariance.bread is not None:
+            tested = self.covariance.times(np.eye(len(self.names))[slopes])
+        try:
+            return likelihood_ratio(
+                max(0.0, 2 * (self.loglik - self.null_loglik)), len(slopes), tested
+            )
+        except InputError:  # the sandwich is 0
+            return None
+
+    def heading(self, title: str) -> str:
+        """A table's title, followed by the outcome that a classifier models."""
+        return f"{title}. {self.outcome}" if self.outcome else title
+
     def transformed(
         self, change: Callable[[Vector], Vector], jacobian: Matrix
     ) -> "Result":
@@ -228,7 +253,7 @@ class Result:
             self,
             params=change(self.params),
             trace=self.trace.transformed(change),
-            covariance=Covariance(jacobian @ self.covariance.whole_root()),
+            covariance=self.covariance.times(jacobian),
         )
 
     def to_frame(self, library: str = "pandas", level: float = 0.95) -> Any:

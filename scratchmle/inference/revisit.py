@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..base.bounds import Range
+from ..base.data import read_groups
 from ..base.errors import InputError, listing
+from ..base.supervised import from_frame
 from ..likelihood.base import Likelihood
+from .fingerprint import groups_checksum
 from .result import Result
 
 
@@ -29,28 +32,58 @@ def result_of(model: Any) -> Result:
     return result
 
 
-def likelihood_of_fit(model: Any, data: tuple, more: Mapping[str, Any]) -> Likelihood:
-    """The model's likelihood, once its value shows that this is the data of the fit."""
+def as_at_fit(
+    model: Any, data: tuple, more: Mapping[str, Any]
+) -> tuple[tuple, dict[str, Any]]:
+    """The arguments of `fit`. A formula's frame gives the rows that its fit used."""
+    more = {name: values for name, values in more.items() if values is not None}
+    if len(data) == 1:
+        X, y, more = from_frame(model, data[0], None, more)
+        data = data if y is None else (X, y)
+    return data, more
+
+
+def likelihood_of_fit(
+    model: Any, data: tuple, more: Mapping[str, Any], needs_groups: bool = True
+) -> Likelihood:
+    """The likelihood with the options of the fit, if this is all the data of the fit."""
     result = any_result(model)
     if not (data or more) or isinstance(model, Result):
         raise InputError(
             "This needs the fitted model and then its data, as given to fit."
         )
-    likelihood = model.as_fitted().likelihood(
-        *data, **{k: v for k, v in more.items() if k != "groups"}
-    )
-    same = len(likelihood.names) == len(result.names) and np.isclose(
-        likelihood.n, result.n, rtol=1e-12
+    data, more = as_at_fit(model, data, more)
+    groups = more.pop("groups", None)
+    likelihood = model.as_fitted().likelihood(*data, **more)
+
+    same = len(likelihood.names) == len(result.names)
+    same = same and bool(
+        np.isclose(likelihood.data.n_observations, result.n, rtol=1e-12)
     )
     if same and np.isfinite(result.loglik):
         gap = abs(likelihood.value(result.params) - result.loglik)
-        same = gap <= 1e-9 * (abs(result.loglik) + result.n)
+        same = gap <= 1e-9 * (abs(result.loglik) + likelihood.n)
+    missing = [k for k in result.fingerprint.vectors if k != "groups" and k not in more]
+    if missing and not (same and np.isfinite(result.loglik)):
+        raise InputError(
+            f"This is not the data that the model was fitted to: it lacks the "
+            f"{missing[0]}. Pass {missing[0]}= here too."
+        )
     if not same:
         raise InputError(
             "This is not the data that the model was fitted to: the log-likelihood at "
-            "the estimate differs. Pass all that fit was given, with any sample_weight, "
-            "event or exposure."
+            "the estimate differs. Pass just what fit was given."
         )
+    if result.fingerprint.groups is not None and needs_groups:
+        if groups is None:
+            raise InputError(
+                "This model was fitted with groups. Pass groups= here too."
+            )
+        codes = read_groups(groups, "cluster", more.get("sample_weight"))
+        if groups_checksum(codes) != result.fingerprint.groups:
+            raise InputError(
+                "These groups are not those that the model was fitted with."
+            )
     return likelihood
 
 

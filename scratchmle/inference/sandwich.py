@@ -6,29 +6,39 @@
     HC0       V = A⁻¹BA⁻¹   the sandwich
 
 If the model is right, A ≈ B and all four agree. If it is wrong, only the sandwich holds.
+
+A row of frequency w is w rows, so it adds w·ssᵀ to B. With any other kind of weight it
+is one row whose score is ws, and adds w²·ssᵀ.
 """
 
 import numpy as np
 
 from ..base.arrays import in_rows
+from ..base.data import Data
 from ..base.errors import InputError
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
 from ..linalg import inverse_root
+from .covariance import Covariance
 
 SANDWICHES = ("HC0", "HC1", "HC2", "HC3", "cluster")
 KINDS = ("hessian", "expected", "opg", *SANDWICHES)
 
 
-def covariance_root(
+def kind_for(cov: str, data: Data) -> str:
+    """Sampling weights say nothing of how much each row tells us: they need a sandwich."""
+    return "HC0" if data.weighting == "sampling" and cov not in SANDWICHES else cov
+
+
+def covariance_of(
     likelihood: Likelihood,
     phi: Vector,
     kind: str,
     information: Matrix,
     prior: Matrix | float = 0,
     groups: Vector | None = None,
-) -> Matrix:
-    """R with V = RRᵀ, in working coordinates. `information` includes the `prior`'s."""
+) -> Covariance:
+    """In working coordinates. `information` includes the `prior`'s."""
     if kind == "expected":
         information = likelihood.expected_information(phi) + prior
     elif kind == "opg":
@@ -41,12 +51,17 @@ def covariance_root(
             "Choose another kind, such as 'expected' or 'opg' in place of 'hessian'."
         ) from None
     if kind not in SANDWICHES:
-        return root
+        return Covariance(root)
     # A⁻¹BA⁻¹ = R(RᵀBR)Rᵀ, and the middle factor has a square root of its own.
-    meat = _meat(likelihood, phi, kind, information, groups)
+    meat, squares = _meat(likelihood, phi, kind, information, groups)
     spreads, directions = np.linalg.eigh(root.T @ meat @ root)
     spreads[spreads < 1e-13 * spreads.max(initial=0)] = 0  # G clusters give rank G − 1
-    return root @ directions * np.sqrt(spreads)
+    # At the top, scores cancel within whatever has a parameter of its own: a cluster, or
+    # a single row. B is then 0 there, or rounding, far below the rows' own squares.
+    floor = 1e-6 * np.sqrt(np.sum(squares / information.diagonal()) / max(len(phi), 1))
+    if likelihood.data.n_observations <= len(phi):
+        floor = np.inf
+    return Covariance(root @ directions * np.sqrt(spreads), root, floor)
 
 
 def _meat(
@@ -55,20 +70,19 @@ def _meat(
     kind: str,
     information: Matrix,
     groups: Vector | None,
-) -> Matrix:
-    """B, enlarged because a fit draws itself toward its own rows."""
-    n, p = likelihood.n, likelihood.n_coefficients or len(phi)
+) -> tuple[Matrix, Vector]:
+    """B, enlarged because a fit draws itself toward its own rows; and Σ s² over the rows."""
+    n, p = likelihood.data.n_observations, likelihood.n_coefficients or len(phi)
     if kind in ("HC1", "cluster") and n <= p:
         raise InputError(f"cov={kind!r} needs more than {p} observations, not {n:g}.")
     if kind == "cluster":
         assert groups is not None
-        totals = cluster_scores(likelihood, phi, groups)
+        totals, squares = cluster_scores(likelihood, phi, groups)
         G = len(totals)
-        return totals.T @ totals * G / (G - 1) * (n - 1) / (n - p)
-    if kind == "HC1":
-        return outer_products(likelihood, phi) * n / (n - p)
-    power = {"HC0": 0, "HC2": 1, "HC3": 2}[kind]
-    return outer_products(likelihood, phi, power, information)
+        return totals.T @ totals * G / (G - 1) * (n - 1) / (n - p), squares
+    power = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}[kind]
+    meat = outer_products(likelihood, phi, power, information)
+    return meat * n / (n - p) if kind == "HC1" else meat, meat.diagonal()
 
 
 @np.errstate(all="ignore")
@@ -84,7 +98,13 @@ def outer_products(
         scores = likelihood.weighted_scores(phi, rows)
         if power:
             assert information is not None
-            slack = 1 - likelihood.leverages(phi, rows, information)
+            leverages = likelihood.leverages(phi, rows, information)
+            if (
+                likelihood.weights is not None
+                and likelihood.data.weighting != "frequency"
+            ):
+                leverages = leverages * likelihood.weights[rows]
+            slack = 1 - leverages
             _check_slack(slack, rows)
             scores = scores / slack[:, None] ** (power / 2)
         total += scores.T @ scores
@@ -92,16 +112,19 @@ def outer_products(
 
 
 @np.errstate(all="ignore")
-def cluster_scores(likelihood: Likelihood, phi: Vector, groups: Vector) -> Matrix:
-    """Each cluster's total score. Clusters, not rows, are taken to be independent."""
-    totals = np.zeros((len(phi), groups.max() + 1))
+def cluster_scores(
+    likelihood: Likelihood, phi: Vector, groups: Vector
+) -> tuple[Matrix, Vector]:
+    """Each cluster's total score, since clusters and not rows are independent; and Σ s²."""
+    totals, squares = np.zeros((len(phi), groups.max() + 1)), np.zeros(len(phi))
     for rows in likelihood.row_blocks():
         scores = likelihood.working_scores(phi, rows).T
         if likelihood.weights is not None:
             scores = scores * likelihood.weights[rows]
+        squares += np.einsum("ij,ij->i", scores, scores)
         for total, score in zip(totals, scores, strict=True):
             np.add.at(total, groups[rows], score)
-    return totals.T[np.bincount(groups) > 0]
+    return totals.T[np.bincount(groups) > 0], squares
 
 
 def _check_slack(slack: Vector, rows: slice) -> None:

@@ -64,6 +64,8 @@ def side_by_side(*models: Fits, digits: int = 4, title: str = "Estimates") -> Ta
         for r in results
     ]
     rows = []
+    if any(result.outcome for result in results):
+        rows.append(["Outcome", *(result.outcome or "" for result in results)])
     names = dict.fromkeys(name for result in results for name in result.names)
     for name in sorted(names, key=lambda k: any(k in r.bounds for r in results)):
         estimates, errors = zip(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..base.columns import needs_formula
 from ..base.errors import FitError, InputError
 from ..base.options import check_number
 from ..base.types import Matrix, Params, Seed, Vector
@@ -16,6 +17,7 @@ from ..linalg import inverse_root
 from ..report.tables import Table, number
 from .covariance import row_lengths
 from .profile import profile_interval
+from .redraw import with_classes_of
 from .replicates import failure_note, refit_many
 
 
@@ -151,11 +153,14 @@ def sampling_distribution(
     if (n is None) == (not given):
         raise InputError("Give the sample size n or, for a regression, X; not both.")
     model, params = _truth(model, params)
+    if vars(model).get("_formula") is not None:
+        given, more = _columns_of_formula(model, given[0], more)
 
-    def draw(rng: np.random.Generator) -> tuple[tuple, dict]:
+    def simulate(rng: np.random.Generator) -> tuple[tuple, dict]:
         response = model.sample(*given or [n], seed=rng, params=params, **more)
         return (*given, response), more
 
+    draw = with_classes_of(model, simulate)
     example = model.likelihood(*draw(np.random.default_rng(0))[0], **more)
     truth = example.read(params, "params")
     bound = _cramer_rao(example, truth)
@@ -196,6 +201,24 @@ def _truth(model: Any, params: Any) -> tuple[Any, Any]:
     if params is None and not model.__sklearn_is_fitted__():
         raise InputError("Give params, or fit the model first.")
     return model.as_fitted(), model.result_.params if params is None else params
+
+
+def _columns_of_formula(model: Any, X: Any, more: dict) -> tuple[tuple, dict]:
+    """The refits take the columns that the formula made of this frame, and its offset."""
+    if not needs_formula(model, X, "offset" in more):
+        return (X,), more
+    formula = model._formula
+    named = {
+        k: v for k, v in formula.more_columns.items() if k in ("exposure", "offset")
+    }
+    features, offset, kept = formula.new_rows(X, True, more)
+    vectors = {}
+    for name, values in (named | more).items():
+        values = formula.values_of(X, values) if isinstance(values, str) else values
+        vectors[name] = np.broadcast_to(values, len(kept))[kept]
+    if offset is not None:
+        vectors["offset"] = offset + vectors.get("offset", 0)
+    return (features,), vectors
 
 
 def _intervals(fitted: Any, data: tuple, more: dict, level: float) -> Matrix:

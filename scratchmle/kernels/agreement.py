@@ -32,7 +32,7 @@ def after_disagreement(backend: Backend, asked: str, what: str) -> Backend:
         )
         return NUMPY
     warn(
-        f"{fault} backend={asked!r} runs the {twin}, but robust errors and residuals "
+        f"{fault} backend={asked!r} runs the {twin}, but some results "
         "always come from NumPy. Make the same edit in both.",
         UserWarning,
     )

@@ -70,6 +70,7 @@ def python_pass(
     row_terms = ROW_TERMS[model]
     Z, ys = design.tolist(), rows.y.tolist()
     weights = [1.0] * len(ys) if rows.weights is None else rows.weights.tolist()
+    offsets = [0.0] * len(ys) if rows.offset is None else rows.offset.tolist()
     # Coefficient j belongs to linear predictor a, and multiplies column c of Z.
     places = [(a, c) for a, width in enumerate(widths) for c in range(width)]
 
@@ -78,8 +79,9 @@ def python_pass(
         value = 0.0
         score = [0.0] * len(beta)
         hessian = [[0.0] * len(beta) for _ in beta]
-        for z, y, weight in zip(Z, ys, weights, strict=True):
+        for z, y, weight, offset in zip(Z, ys, weights, offsets, strict=True):
             eta = [0.0] * len(widths)
+            eta[0] = offset
             for j, (a, c) in enumerate(places):
                 eta[a] += z[c] * beta[j]  # η = zᵀβ
             loglik, slope, curvature = row_terms(eta, y)

@@ -45,7 +45,6 @@ class Likelihood(ABC):
     n_coefficients: int | None = None  # in a regression: all but σ and its like
     is_trusted: bool = True  # known to be smooth, with a maximum unless it says not
     may_level_off: bool = False  # even without separation, ℓ may rise for ever
-    scores_need_expectation: bool = False  # off the top, −∇²ℓ is often indefinite
 
     def __init__(
         self,
@@ -121,17 +120,26 @@ class Likelihood(ABC):
         """∇ℓᵢ for some rows, without their weights."""
 
     def weighted_scores(self, phi: Vector, rows: slice) -> Matrix:
-        """√wᵢ∇ℓᵢ for some rows: with these as S, SᵀS = Σ wᵢsᵢsᵢᵀ."""
+        """For some rows, an S whose SᵀS sums the observations' outer products of scores."""
         scores = self.working_scores(phi, rows)
         if self.weights is None:
             return scores
-        return scores * np.sqrt(self.weights[rows, None])
+        if self.data.weighting == "frequency":
+            return scores * np.sqrt(self.weights[rows, None])
+        return scores * self.weights[rows, None]
 
     def expected_information(self, phi: Vector) -> Matrix:
         """E[−∇²ℓ] over the responses that the model could have produced."""
         raise InputError(
             f"{self.title} has no expected information for this data. Use cov='hessian'."
         )
+
+    def positive_information(self, phi: Vector) -> Matrix | None:
+        """An information that is positive definite anywhere, if the model has one."""
+        try:
+            return self.expected_information(phi)
+        except InputError:
+            return None
 
     def leverages(self, phi: Vector, rows: slice, information: Matrix) -> Vector:
         """How much each of some rows pulls the fit toward itself."""
@@ -166,6 +174,7 @@ class Likelihood(ABC):
             self.n,
             unit=1.0,
             describe=lambda phi, value: (self.to_user(phi), value),
+            hessian_is_cheap=self.n_rows * len(self.names) ** 2 <= 10**6,
         )
 
     def first_guess(self) -> Vector:
@@ -186,6 +195,10 @@ class Likelihood(ABC):
         return True
 
     # ---- For the Result, and the fitted model
+
+    def possible_responses(self) -> list[Vector] | None:
+        """If the response is not known for sure, each column that it might be."""
+        return None
 
     def details(self, params: Vector) -> dict[str, Any]:
         """The fields of the Result that only this kind of model can fill in."""

@@ -7,16 +7,26 @@ from ..base.errors import CollinearityError, listing
 from ..base.types import Matrix, Vector
 
 
-def dependent_columns(R: Matrix, noise: Vector) -> list[int]:
-    """The columns that take part in some Zv = 0, given R from Z/√n = QR.
-
-    Each column is measured in units of its own uncertainty. A combination that is
-    shorter than one unit cannot be told from zero.
-    """
+def _null_combinations(R: Matrix, noise: Vector) -> tuple[Matrix, Vector]:
+    """Each column is measured in units of its own uncertainty. A combination that is
+    shorter than one unit cannot be told from zero. Returns those, and the units."""
     uncertainty = 1e-13 * np.linalg.norm(R, axis=0) + noise + 1e-300
-    measured = R / uncertainty
-    _, lengths, combinations = np.linalg.svd(measured)
-    share = np.linalg.norm(combinations[np.count_nonzero(lengths > 1) :], axis=0)
+    _, lengths, combinations = np.linalg.svd(R / uncertainty)
+    return combinations[np.count_nonzero(lengths > 1) :], uncertainty
+
+
+def null_space(R: Matrix, noise: Vector) -> Matrix:
+    """Columns v that span the solutions of Zv = 0, given R from Z/√n = QR."""
+    combinations, uncertainty = _null_combinations(R, noise)
+    is_zero = ~R.any(axis=0)  # such a column has no unit to undo
+    directions = np.where(is_zero, combinations, combinations * (1e-13 / uncertainty))
+    return directions.T
+
+
+def dependent_columns(R: Matrix, noise: Vector) -> list[int]:
+    """The columns that take part in some Zv = 0."""
+    combinations, uncertainty = _null_combinations(R, noise)
+    measured, share = R / uncertainty, np.linalg.norm(combinations, axis=0)
     # A column takes part if it has a fair share, or adds far more than one unit.
     adds = share * np.linalg.norm(measured, axis=0)
     return np.flatnonzero((share > 1e-3) | (adds > 1e3)).tolist()

@@ -18,7 +18,7 @@ from ..base.arrays import (
     read_features,
 )
 from ..base.bounds import Range, read_bounds
-from ..base.data import check_same_index, sample_of
+from ..base.data import check_same_index, sample_of, weighted_as
 from ..base.errors import InputError, listing
 from ..base.limits import check_parameter_count
 from ..base.types import Matrix, Params, Sums, Vector
@@ -147,7 +147,11 @@ class CustomLikelihood(BoundedLikelihood):
         self._counted = slice(None) if sample.weights is None else sample.weights > 0
 
         self.parameters = Parameters(model.start, model.bounds)
-        super().__init__(model.name, self.parameters.ranges, sample.counted())
+        super().__init__(
+            model.name,
+            self.parameters.ranges,
+            weighted_as(sample.counted(), model.weighting, False),
+        )
         data, named = (
             tuple(arrays[name] for name in labelled),
             {name: arrays[name] for name in named},

@@ -19,7 +19,7 @@ from ..kernels.passes import compiled_pass
 from ..kernels.rows import Rows
 from ..linalg import EPSILON, is_well_conditioned, solutions
 from .chain_rule import numpy_pass
-from .collinearity import dependent_columns
+from .collinearity import dependent_columns, null_space
 from .family import Family
 from .squares import SQUARES
 
@@ -151,9 +151,10 @@ def _orthogonal(rough: Design, n: float) -> Design:
         )
 
     weighted = Z if rows.weights is None else Z * np.sqrt(rows.weights)[:, None]
+    triangle = of_data = np.linalg.qr(weighted[:, used], mode="r") / np.sqrt(n)
     if rough.alpha:  # the prior acts as one more row for each slope
-        weighted = np.vstack([weighted, np.sqrt(rough.alpha) * to_user[1:]])
-    triangle = np.linalg.qr(weighted[:, used], mode="r") / np.sqrt(n)
+        of_prior = np.sqrt(rough.alpha / n) * to_user[1:, used]
+        triangle = np.linalg.qr(np.vstack([of_data, of_prior]), mode="r")
     if dependent := dependent_columns(triangle, rounding_noise(rows)[used]):
         columns = tuple(j + used.start - 1 for j in dependent if j + used.start > 0)
         return replace(rough, rows=rows, to_user=to_user, dependent=columns)
@@ -163,6 +164,12 @@ def _orthogonal(rough: Design, n: float) -> Design:
     R[0] /= R[0, 0]  # so that the column of ones stays as it is
     inverse = np.linalg.inv(R)
     Q, ones = Z @ inverse[:, 1:], np.ones(len(centre))
+    if rough.alpha:
+        # Where Zv = 0, only the prior has a say. R⁻¹ would magnify Z's rounding there.
+        silent = np.linalg.qr(
+            R[1:, used] @ null_space(of_data, rounding_noise(rows)[used])
+        ).Q
+        Q -= (Q @ silent) @ silent.T
     rows = rows._replace(X=Q, centre=0 * ones, scale=ones)
     return replace(rough, rows=rows, to_user=to_user @ inverse, scale_is_known=True)
 

@@ -84,13 +84,18 @@ class Family(NamedTuple):
     null_fit: Callable[..., NullFit] | None = None
     # −E[ℓ″] as a function of η, where that is not simply −ℓ″.
     information: Callable[..., Term | Curvatures] | None = None
+    # Of (η, y), for lifetimes: the same, for as long as the row was watched.
+    information_at_risk: Callable[..., Term | Curvatures] | None = None
     # Of (y, extra): the ways in which a row's η can run off without lowering its ℓ.
     # See fitting/separation.py.
     escapes: Callable[..., Iterable[Matrix]] | None = None
     cure: str = "alpha=1.0"  # for separation
     # From a row of (intercept, slopes) for each predictor, to `coef_` and its like.
     coefficients: Callable[[Matrix], dict[str, Vector]] | None = None
-    nests: Mapping[str, bool] = MappingProxyType({})  # as in Result
+    residuals: str = "deviance"  # the default kind
+    has_precision: bool = False  # whether it takes weighting="precision"
+    distribution: str | None = None  # of y. Models of the same one can be nested.
+    nests: Mapping[str, bool] = MappingProxyType({})  # as in form.py
 
 
 def call(function: Callable, etas: Sequence[Term], *more: Any) -> Any:

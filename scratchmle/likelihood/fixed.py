@@ -78,11 +78,18 @@ class Held(Likelihood):
         information = self.whole.expected_information(self.expand(phi))
         return self.restrict(Sums(0, None, information)).hessian
 
+    def positive_information(self, phi: Vector) -> Matrix | None:
+        information = self.whole.positive_information(self.expand(phi))
+        return self.restrict(Sums(0, None, information)).hessian
+
     def leverages(self, phi: Vector, rows: slice, information: Matrix) -> Vector:
         return self.whole.leverages(self.expand(phi), rows, information)
 
     def is_negligible(self, step: Vector) -> bool:
         return self.whole.is_negligible(self.expand_step(step))
+
+    def possible_responses(self) -> list[Vector] | None:
+        return self.whole.possible_responses()
 
     def details(self, params: Vector) -> dict[str, Any]:
         return self.whole.details(self._with_held(params))

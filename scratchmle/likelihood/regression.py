@@ -1,6 +1,6 @@
 """The likelihood of a regression: a family's row terms, summed over a design."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from ..base.arrays import Features
 from ..base.columns import select_columns
-from ..base.data import Data
+from ..base.data import Data, weighted_as
+from ..base.errors import InputError
 from ..base.limits import MAX_PARAMETERS, too_many_parameters
 from ..base.options import check_flag, check_number
 from ..base.types import Matrix, Sums, SumsFunction, Term, Unasked, Vector
@@ -20,7 +21,17 @@ from .base import Likelihood, Prior, outside
 from .chain_rule import linear_predictors, terms_at, whole_hessian
 from .collinearity import collinearity_error, too_few_rows_error
 from .design import Design, checked_design, design_matrix, make_pass, rough_design
-from .family import Curvatures, Family, NullFit, Parameter, RowTerms, Slopes, call
+from .family import (
+    Curvatures,
+    Family,
+    NullFit,
+    Parameter,
+    Predictor,
+    RowTerms,
+    Slopes,
+    call,
+)
+from .form import Block, Form
 from .prior import GaussianPrior
 from .twins import twins_agree
 
@@ -29,6 +40,7 @@ class Options(Protocol):
     """What a regression's likelihood needs of its model."""
 
     fit_intercept: bool
+    weighting: str | None
     backend: str
     n_jobs: int | None
 
@@ -56,6 +68,11 @@ class RegressionLikelihood(Likelihood):
         if isinstance(prior, GaussianPrior):
             check_number("alpha", prior.alpha, zero=True)
             prior = prior if prior.alpha else None
+        data = weighted_as(
+            data, model.weighting, prior is not None, family.has_precision
+        )
+        if data.offset is not None:
+            check_takes_offset(family)
         count = _most_parameters(family, data.X)
         if count > MAX_PARAMETERS:
             what = "columns" if data.classes is None else "columns or classes"
@@ -147,17 +164,34 @@ class RegressionLikelihood(Likelihood):
     def expected_information(self, phi: Vector) -> Matrix:
         if self.family.information is None:
             return -self.sums(phi, 2).hessian
-        if "event" in self.data.per_row and not self.data.per_row["event"].all():
+        if "event" in self.data.vectors:
             return super().expected_information(phi)  # it depends on the censoring
+        return self._total_information(phi, self.family.information, with_y=False)
+
+    def positive_information(self, phi: Vector) -> Matrix | None:
+        if "event" in self.data.vectors and self.family.information_at_risk:
+            return self._total_information(
+                phi, self.family.information_at_risk, with_y=True
+            )
+        return super().positive_information(phi)
+
+    def _total_information(
+        self, phi: Vector, of_rows: Callable, with_y: bool
+    ) -> Matrix:
         total = np.zeros((len(phi), len(phi)))
         for rows in self.row_blocks():
             designs, etas, _ = self.row_terms(phi, rows)
-            expected = call(self.family.information, etas)
-            expected = expected if len(etas) > 1 else [[expected]]
+            terms = (
+                call(of_rows, etas, self.arguments[0][rows])
+                if with_y
+                else call(of_rows, etas)
+            )
             weights = (
                 np.ones(len(designs[0])) if self.weights is None else self.weights[rows]
             )
-            total += whole_hessian(designs, expected, weights)
+            total += whole_hessian(
+                designs, terms if len(etas) > 1 else [[terms]], weights
+            )
         return total
 
     def leverages(self, phi: Vector, rows: slice, information: Matrix) -> Vector:
@@ -245,16 +279,30 @@ class RegressionLikelihood(Likelihood):
         response = self.family.response
         return {
             "is_discrete": response.is_discrete if response else None,
-            "columns": self.data.X.columns,
-            "nests": dict(self.family.nests),
+            "form": None if self.prior and self.prior.is_information else self.form(),
+            "outcome": _outcome(self.data.classes),
             "null_loglik": self.null_fit.loglik if self.intercept else None,
             "n_slopes": sum(len(kept) - (kept[0] == 0) for kept in self.kept),
             "notes": _notes(self.data),
         }
 
+    def form(self) -> Form:
+        blocks, first = [], 0
+        for part in self.parts:
+            block = Block(range(first, first + len(part.kept)), part.kept[0] == 0)
+            if part.width > 1:
+                block = block._replace(embedding=part.embedding, to_user=part.to_user)
+            blocks.append(block)
+            first += len(part.kept)
+        link = _name_of(self.family.row_terms)
+        return Form(
+            self.family.distribution or link, blocks, link, dict(self.family.nests)
+        )
+
     def attributes(self, params: Vector) -> dict[str, Any]:
         X, classes = self.data.X, self.data.classes
         learned: dict[str, Any] = {"X": X, "backend_": self.backend.name}
+        learned["_vectors"] = self.data.vectors
         if classes is not None:
             learned["classes_"] = classes
         table = coefficient_table(self.kept, params, X.values.shape[1])
@@ -269,6 +317,14 @@ class RegressionLikelihood(Likelihood):
                 learned[f"{predictor.prefix}intercept_"] = float(row[0])
                 learned[f"{predictor.prefix}coef_"] = row[1:]
         return learned
+
+
+def check_takes_offset(family: Family) -> None:
+    if family.predictors[0] != Predictor():
+        raise InputError(
+            f"{family.title} has a linear predictor for each class, so there is no one "
+            "η to add an offset to. Put it among the columns."
+        )
 
 
 def class_shares(likelihood: RegressionLikelihood) -> NullFit:
@@ -331,12 +387,24 @@ def _most_parameters(family: Family, X: Features) -> int:
     return count
 
 
+def _name_of(function: Any) -> str:
+    """It stands for the function in a Result, which holds only plain data."""
+    name = getattr(function, "__qualname__", "<unnamed>")
+    return (
+        f"{function.__module__}.{name}" if "<" not in name else f"{name} {id(function)}"
+    )
+
+
+def _outcome(classes: Vector | None) -> str | None:
+    if classes is None:
+        return None
+    base, *others = classes.tolist()
+    if len(others) == 1:
+        return f"Positive class: {others[0]!r} (against {base!r})"
+    return f"Base class: {base!r}"
+
+
 def _notes(data: Data) -> tuple[str, ...]:
-    if data.classes is not None:
-        base, *others = data.classes.tolist()
-        if len(others) == 1:
-            return (f"Positive class: {others[0]!r} (against {base!r})",)
-        return (f"Base class: {base!r}",)
     if "event" in data.per_row:
         return (f"Censored: {data.n - data.total(data.per_row['event']):,.10g}",)
     if "exposure" in data.per_row:

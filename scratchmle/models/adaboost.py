@@ -37,7 +37,7 @@ from ..base.data import check_same_index, read_classes, read_weights
 from ..base.errors import InputError, NoMaximumError
 from ..base.estimator import with_options
 from ..base.options import check_choice, check_count, check_number
-from ..base.supervised import Classifier, formula_notes
+from ..base.supervised import Classifier, formula_notes, weighted_rows
 from ..base.types import Matrix, Vector
 from ..kernels.backend import choose_backend
 from ..kernels.fallback import backend_to_predict
@@ -269,7 +269,10 @@ class AdaBoostClassifier(Classifier):
         return map(log_odds, self._staged_votes(X))
 
     def staged_score(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Iterator[float]:
         """`score` after each round.
 
@@ -285,6 +288,7 @@ class AdaBoostClassifier(Classifier):
         ------
         float
         """
+        X, y, sample_weight = weighted_rows(self, X, y, sample_weight)
         check_same_index(X=X, y=y, sample_weight=sample_weight)
         stages = self.staged_predict(X)
         labels = as_column(y, "y", np.shape(X)[0])
@@ -292,7 +296,10 @@ class AdaBoostClassifier(Classifier):
         return (float(np.average(guess == labels, weights=weights)) for guess in stages)
 
     def staged_weights(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Iterator[Vector]:
         """The row weights that each round's stump was fitted to, summing to 1.
 
@@ -305,6 +312,7 @@ class AdaBoostClassifier(Classifier):
         ------
         array of shape (n,)
         """
+        X, y, sample_weight = weighted_rows(self, X, y, sample_weight)
         data = read_classes(X, y, sample_weight, classes=self.classes_)
         check_same_columns(data.X, self)
         values = finite_values(data.X)

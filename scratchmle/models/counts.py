@@ -1,19 +1,20 @@
 """What a regression adds if its response is a count."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..base.arrays import as_vector, require
 from ..base.data import Data
-from ..base.errors import InputError, SeparationError
+from ..base.errors import SeparationError
 from ..base.estimator import with_options
-from ..base.supervised import r2_score
-from ..base.types import Vector
+from ..base.support import COUNTS
+from ..base.types import Matrix, Vector
 from ..inference.estimates import Estimates, ratios_table
 from ..inference.revisit import result_of
+from ..likelihood.family import call
 from ..likelihood.special import log_factorial
-from .regression import Regression, offset_of
+from .new_rows import surface_of
+from .regression import Regression
 
 
 @with_options
@@ -47,32 +48,39 @@ class CountRegression(Regression):
         count = result.options["fit_intercept"] + self.n_features_in_
         return ratios_table("Rate ratios", result, level, slice(count))
 
-    def score(
+    def count_probabilities(
         self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        **per_row: ArrayLike | None,
-    ) -> float:
-        """R² of the counts.
+        X: ArrayLike,
+        counts: ArrayLike,
+        *,
+        exposure: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
+    ) -> Matrix:
+        """P(y = count | x), for each row and each of some counts.
 
         Parameters
         ----------
-        X, y, sample_weight : array-like
-            The rows to score, as for `fit`.
-        **per_row : array-like
-            `exposure`. A model that was fitted with it needs it here too.
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        counts : array-like of shape (n_counts,)
+            Whole numbers, 0 or more.
+        exposure, offset : array-like of shape (n_rows,), optional
+            As for `predict`.
 
         Returns
         -------
-        float
+        ndarray of shape (n_rows, n_counts)
         """
-        had_exposure = self.result_.fingerprint.exposure is not None
-        if had_exposure and offset_of(self, X, per_row.get("exposure"), len(X)) is None:
-            raise InputError(
-                "This model was fitted with exposure. Pass exposure= to score too."
-            )
-        return r2_score(self, X, y, sample_weight, **per_row)
+        surface = surface_of(self, X, exposure=exposure, offset=offset)
+        counts = as_vector(counts, "counts")
+        require(COUNTS.holds(counts), counts, "counts", COUNTS.words)
+        n_rows = len(surface.X.values)
+        y = np.tile(counts, n_rows)
+        etas = [
+            np.repeat(eta, len(counts)) if np.ndim(eta) else eta for eta in surface.etas
+        ]
+        terms = call(surface.family.row_terms, etas, y, log_factorial(y))
+        return np.exp(terms.loglik).reshape(n_rows, len(counts))
 
 
 def with_log_factorial(data: Data) -> tuple[Vector, Vector]:
@@ -88,7 +96,7 @@ def log_mean_rate(data: Data) -> float:
             "There is no maximum: every count is 0, so the likelihood keeps rising as the "
             "rate falls to 0. Check y."
         )
-    offset = data.offset
-    return float(
-        np.log(total / (data.n if offset is None else data.total(np.exp(offset))))
-    )
+    if data.offset is None:
+        return float(np.log(total / data.n))
+    top = data.offset.max()  # measured from here, no power can overflow
+    return float(np.log(total / data.total(np.exp(data.offset - top))) - top)

@@ -95,6 +95,7 @@ class CustomModel(Estimator):
     simulate: Callable[..., ArrayLike] | None = None
     name: str = "Custom likelihood"
     cov: str = "hessian"
+    weighting: str | None = None
     solver: str | Steps = "newton"
     learning_rate: float | None = None
     line_search: bool = True

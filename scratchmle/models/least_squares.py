@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..base.data import Data
 from ..base.errors import BoundaryWarning, InputError, warn
 from ..base.estimator import Estimator
 from ..base.options import read_params
@@ -21,23 +22,24 @@ from ..inference.covariance import Covariance
 from ..inference.intervals import sigma_interval
 from ..inference.make_result import make_result
 from ..inference.result import Result
-from ..inference.sandwich import KINDS, covariance_root
+from ..inference.sandwich import KINDS, covariance_of, kind_for
 from ..likelihood.base import Likelihood
 from ..likelihood.design import Design, checked_design, make_pass, typical
 from ..likelihood.family import Family
+from ..likelihood.form import Block, Form
 from ..likelihood.regression import RegressionLikelihood, column_names
 from ..likelihood.squares import SQUARES
 from ..linalg import EPSILON, block_diagonal
 from ..optimize.driver import Problem
 from ..optimize.solvers import Solver
-from .normal import NORMAL
+from .normal import NORMAL, NormalLikelihood, precision_constant
 
 COVARIANCE_KINDS = ("ols", *KINDS)
 FROM_GRAM = ("ols", "hessian", "expected")  # those that need no row's score
 Products: TypeAlias = Callable[[Matrix, Vector, Term], tuple[Matrix, Vector]]
 
 
-def squares_family(title: str, products: Products) -> Family:
+def squares_family(normal: Family, products: Products) -> Family:
     """−½ RSS, whose score Xᵀ(y − Xβ) and Hessian −XᵀX come from a model's `products`."""
 
     def sums(
@@ -50,7 +52,12 @@ def squares_family(title: str, products: Products) -> Family:
         gram, moment = products(X, residual, w)
         return Sums(value, moment, -gram)
 
-    return SQUARES._replace(title=title, sums=sums)
+    return SQUARES._replace(
+        title=normal.title,
+        sums=sums,
+        has_precision=normal.has_precision,
+        distribution=normal.distribution,
+    )
 
 
 class SumOfSquares(RegressionLikelihood):
@@ -70,7 +77,7 @@ class SumOfSquares(RegressionLikelihood):
         rough = self.rough_design()
         level = np.zeros(len(rough.to_user))
         if self.intercept:
-            level[0] = typical(rough.rows.y)
+            level[0] = typical(less_offset(self.data))
 
         def at_level(design: Design) -> Sums:
             return make_pass(self.family, design.rows, [len(level)], self.backend)(
@@ -88,7 +95,9 @@ class SumOfSquares(RegressionLikelihood):
     def centred_products(self) -> tuple[Matrix, Vector, Matrix]:
         """(gram, moment, penalty). Raises if the normal equations have no unique root."""
         self.check_identified()
-        check_spread(self.data.y, self.rss_at_level / self.n, self._one_pass[1][0])
+        check_spread(
+            less_offset(self.data), self.rss_at_level / self.n, self._one_pass[1][0]
+        )
         return self.gram, self.moment, self.penalty
 
     @cached_property
@@ -135,14 +144,17 @@ class SumOfSquares(RegressionLikelihood):
     def names_with_sigma(self) -> list[str]:
         return [*column_names(self.names, ["sigma"]), "sigma"]
 
+    def form(self) -> Form:
+        form = super().form()
+        return form._replace(blocks=[*form.blocks, Block([len(self.names)])])  # and σ
+
     def problem(self) -> Problem:
         def describe(phi: Vector, value: float) -> tuple[Vector, float]:
             """The trace shows the whole model, with the best σ for each line."""
             total = max(-2 * value, 0)  # RSS, plus any penalty
             sigma = math.sqrt(total / self.n)
-            return np.append(self.to_user(phi), sigma), normal_loglik(
-                total, sigma, self.n
-            )
+            loglik = normal_loglik(total, sigma, self.n) + precision_constant(self.data)
+            return np.append(self.to_user(phi), sigma), loglik
 
         unit = self.rss_at_level / self.n or 1.0
         return (
@@ -158,6 +170,10 @@ class SumOfSquares(RegressionLikelihood):
         return super().read_start(start)
 
 
+def less_offset(data: Data) -> Vector:
+    return data.y if data.offset is None else data.y - data.offset
+
+
 def line_at(squares: Likelihood, phi: Vector, rss: float) -> Optimum:
     return Optimum(squares, phi, Sums(-rss / 2))
 
@@ -165,6 +181,12 @@ def line_at(squares: Likelihood, phi: Vector, rss: float) -> Optimum:
 def rss_of(line: Optimum) -> float:
     """Exactly 0 if the residuals are no more than rounding."""
     return abs(2 * line.sums.value)
+
+
+def spare(line: Optimum, df: float) -> tuple[float, float]:
+    """(RSS, n − df), with sampling weights counted as if their mean were 1."""
+    data = line.likelihood.data
+    return rss_of(line) * (data.n_observations / data.n), data.n_observations - df
 
 
 def climb_to_line(squares: Likelihood, start: Vector, solver: Solver) -> Optimum:
@@ -179,7 +201,7 @@ def line_result(
     line: Optimum, model: Estimator, sigma: float, df: float, root: Matrix
 ) -> Result:
     """`df` counts the coefficients, and σ²RRᵀ is their covariance, where R is `root`."""
-    squares, cov = line.likelihood, vars(model)["cov"]
+    squares, cov = line.likelihood, kind_for(vars(model)["cov"], line.likelihood.data)
     assert isinstance(squares, SumOfSquares)
     params = np.append(squares.to_user(line.phi), sigma)
     if line.failure:
@@ -187,11 +209,13 @@ def line_result(
         return result_with_sigma(line, model, params, df, unknown)
 
     if cov in FROM_GRAM or not sigma > 0:
-        whole = _plain_root(squares, cov, rss_of(line), sigma, df, root)
+        covariance = Covariance(
+            _plain_root(squares, cov, rss_of(line), sigma, df, root)
+        )
     else:
-        whole = _robust_root(squares, cov, np.append(line.phi, sigma))
+        covariance = _from_scores(squares, cov, np.append(line.phi, sigma))
     known = {} if squares.prior else _analysis_of_variance(squares, cov, rss_of(line))
-    return result_with_sigma(line, model, params, df, Covariance(whole), **known)
+    return result_with_sigma(line, model, params, df, covariance, **known)
 
 
 def result_with_sigma(
@@ -211,8 +235,12 @@ def result_with_sigma(
             "unbounded. Check that y is not computed from the columns of X.",
             BoundaryWarning,
         )
-    loglik = normal_loglik(rss, sigma, squares.n)
-    known["facts"] = {"rss": rss, "df_resid": squares.n - df, **known.get("facts", {})}
+    loglik = normal_loglik(rss, sigma, squares.n) + precision_constant(squares.data)
+    known["facts"] = {
+        "rss": rss,
+        "df_resid": squares.data.n_observations - df,
+        **known.get("facts", {}),
+    }
     return make_result(
         line._replace(sums=Sums(loglik)),
         model,
@@ -231,7 +259,7 @@ def _plain_root(
     squares: SumOfSquares, cov: str, rss: float, sigma: float, df: float, root: Matrix
 ) -> Matrix:
     """σ²(XᵀX + αI)⁻¹ for the coefficients, and σ²/2n for σ."""
-    spread, df_resid = sigma, squares.n - df
+    spread, df_resid = sigma, squares.data.n_observations - df
     if df_resid <= 0:
         spread = math.nan
     elif cov == "ols":
@@ -243,16 +271,15 @@ def _plain_root(
     return whole
 
 
-def _robust_root(squares: SumOfSquares, cov: str, phi: Vector) -> Matrix:
+def _from_scores(squares: SumOfSquares, cov: str, phi: Vector) -> Covariance:
     data, variance = squares.data, phi[-1] ** 2
-    normal = RegressionLikelihood(
-        NORMAL._replace(title=squares.title), data, None, squares.intercept
-    )
+    family = NORMAL._replace(title=squares.title)
+    normal = NormalLikelihood(family, data, None, squares.intercept)
     normal = normal.changed(design=squares.design)
     prior = block_diagonal([squares.penalty, np.zeros((1, 1))]) / variance
     information = block_diagonal([squares.gram, np.array([[2 * data.n]])]) / variance
-    root = covariance_root(normal, phi, cov, information + prior, prior, data.groups)
-    return normal.to_user.matrix @ root
+    working = covariance_of(normal, phi, cov, information + prior, prior, data.groups)
+    return working.times(normal.to_user.matrix)
 
 
 @np.errstate(all="ignore")  # an exact fit has F = ∞, and a constant y has no R²
@@ -263,7 +290,7 @@ def _analysis_of_variance(
     tss = squares.rss_at_level  # about the mean, if there is an intercept
     if intercept:
         tss -= squares.moment[0] ** 2 / n
-    tss, df = np.float64(max(tss, rss)), n - size
+    tss, df = np.float64(max(tss, rss)), squares.data.n_observations - size
     variance = np.float64(rss / df if df > 0 else np.nan)
     facts = {
         "r_squared": 1 - rss / tss,
@@ -272,7 +299,8 @@ def _analysis_of_variance(
     }
     known: dict[str, Any] = {
         "facts": facts,
-        "null_loglik": normal_loglik(tss, math.sqrt(tss / n), n),
+        "null_loglik": normal_loglik(tss, math.sqrt(tss / n), n)
+        + precision_constant(squares.data),
     }
     if cov == "ols":
         facts["f_statistic"] = (tss - rss) / (size - intercept) / variance

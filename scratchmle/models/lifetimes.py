@@ -50,15 +50,15 @@ def log_time_and_event(data: Data) -> tuple[Vector, Vector]:
     return np.log(data.y), data.per_row.get("event", np.ones(len(data.y)))
 
 
-def count_events(data: Data, event: Vector) -> float:
+def count_events(data: Data, times: Vector, event: Vector) -> float:
     """The number of lifetimes that ended. Raises if they leave ℓ without a top."""
-    ended = data.y[event > 0]
+    ended = times[event > 0]
     if not len(ended):
         raise SeparationError(
             "There is no maximum: every row is censored, so a longer life is always "
             "likelier. Check that event is 1 where a lifetime ended."
         )
-    if ended.min() == data.y.max():
+    if ended.min() == times.max():
         raise NoMaximumError(
             f"There is no maximum: in these {len(data.y)} sample(s) every lifetime that "
             "ended is the same, and none is longer, so the shape runs to infinity.",

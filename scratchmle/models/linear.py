@@ -40,8 +40,9 @@ from .least_squares import (
     rss_of,
     squares_family,
 )
+from .new_rows import first_predictor, read_rows
 from .normal import NORMAL, NormalLikelihood
-from .regression import Regression, first_predictor
+from .regression import Regression
 
 
 def products(X: Matrix, y: Vector, w: Term = 1.0) -> tuple[Matrix, Vector]:
@@ -102,6 +103,7 @@ class LinearRegression(Regression):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Find the line with the least RSS, and return the model.
 
@@ -112,33 +114,41 @@ class LinearRegression(Regression):
         y : array-like of shape (n_rows,)
             The response.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
-        data = read_data(X, y, sample_weight, groups)
-        squares = SumOfSquares.of(self, squares_family(NORMAL.title, products), data)
+        data = read_data(X, y, sample_weight, groups, offset=offset)
+        squares = SumOfSquares.of(self, squares_family(NORMAL, products), data)
         gram, moment, _ = squares.centred_products()  # one pass over the rows
         exact = squares.solved(normal_equations(gram, moment))
         line = find_optimum(squares, self, closed_form=exact, search=climb_to_line)
-        sigma = np.sqrt(rss_of(line) / data.n)  # σ² = RSS/n
+        sigma = np.sqrt(rss_of(line) / squares.n)  # σ² = RSS/n
         result = line_result(line, self, sigma, len(gram), inverse_root(gram))
         return self.store(squares, result)
 
-    def predict(self, X: ArrayLike) -> Vector:  # type: ignore[override]
+    def predict(self, X: ArrayLike, *, offset: ArrayLike | None = None) -> Vector:  # type: ignore[override]
         """b₀ + xᵀβ for each row.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_columns)
             Rows with the columns of the fit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
         ndarray of shape (n_rows,)
         """
-        return first_predictor(self, X)
+        return first_predictor(self, X, offset)
 
-    def likelihood(  # type: ignore[override]
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    def likelihood(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:
         """ℓ(intercept, slopes, sigma) for this data. It needs no fit.
 
@@ -146,11 +156,13 @@ class LinearRegression(Regression):
         ----------
         X, y, sample_weight : array-like
             As for `fit`.
+        **per_row : array-like
+            Any `offset`.
 
         Returns
         -------
         RegressionLikelihood
             It has `value`, `score` and `hessian`, each a function of the parameters.
         """
-        data = read_data(X, y, sample_weight)
+        data = read_rows(self, X, y, sample_weight, per_row)
         return NormalLikelihood.of(self.as_fitted(), NORMAL, data).checked()

@@ -30,12 +30,13 @@ from ..base.estimator import with_options
 from ..base.options import check_flag
 from ..base.support import ZERO_OR_ONE
 from ..base.types import Matrix, Sums, Term, Vector
+from ..fitting.null_fit import climb_without_slopes
 from ..fitting.pipeline import find_optimum
 from ..inference.estimates import Estimates, ratios_table
 from ..inference.make_result import make_result
 from ..inference.revisit import result_of
 from ..likelihood.base import Prior
-from ..likelihood.family import Family, Mean, Response, RowTerms
+from ..likelihood.family import Family, Mean, NullFit, Response, RowTerms
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood, class_shares
 from . import multinomial
@@ -122,6 +123,7 @@ class LogisticRegression(ChoiceRegression):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Climb to the maximum of ℓ, and return the model.
 
@@ -132,29 +134,33 @@ class LogisticRegression(ChoiceRegression):
         y : array-like of shape (n_rows,)
             The class of each row, as numbers or text.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
-        data = read_classes(X, y, sample_weight, groups)
+        data = read_classes(X, y, sample_weight, groups, offset=offset)
         family = family_for(data.classes)  # it holds `row_terms` and `sums`, above
         prior = prior_for(self, data.classes)  # none, by default
         likelihood = RegressionLikelihood.of(self, family, data, prior)
         optimum = find_optimum(likelihood, self)  # by `newton_raphson`, by default
         return self.store(likelihood, make_result(optimum, self))
 
-    def predict_proba(self, X: ArrayLike) -> Matrix:
+    def predict_proba(self, X: ArrayLike, *, offset: ArrayLike | None = None) -> Matrix:
         """P(class | x) for each row.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_columns)
             Rows with the columns of the fit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
         ndarray of shape (n_rows, n_classes)
             A column for each of `classes_`.
         """
-        eta = self.decision_function(X)
+        eta = self.decision_function(X, offset=offset)
         if eta.ndim > 1:
             return multinomial.softmax(eta)
         return np.array([sigmoid(-eta), sigmoid(eta)]).T
@@ -174,8 +180,12 @@ class LogisticRegression(ChoiceRegression):
         """
         return ratios_table("Odds ratios", result_of(self), level)
 
-    def likelihood(  # type: ignore[override]
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    def likelihood(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:
         """ℓ for this data. It needs no fit.
 
@@ -183,13 +193,15 @@ class LogisticRegression(ChoiceRegression):
         ----------
         X, y, sample_weight : array-like
             As for `fit`.
+        **per_row : array-like
+            Any `offset`.
 
         Returns
         -------
         RegressionLikelihood
             It has `value`, `score` and `hessian`, each a function of the parameters.
         """
-        model, data = self.as_fitted(), read_choices(self, X, y, sample_weight)
+        model, data = self.as_fitted(), read_choices(self, X, y, sample_weight, per_row)
         family, prior = family_for(data.classes), prior_for(model, data.classes)
         return RegressionLikelihood.of(model, family, data, prior).checked()
 
@@ -208,8 +220,9 @@ def family_for(classes: Vector) -> Family:
         response=Response(means, variance, draw),
         support=ZERO_OR_ONE,
         sums=sums,
-        null_fit=class_shares,
+        null_fit=null_fit,
         escapes=escapes,
+        distribution="bernoulli",
         cure="alpha=1.0 or firth=True",
     )
 
@@ -223,6 +236,15 @@ def prior_for(model: LogisticRegression, classes: Vector) -> Prior:
     if len(classes) > 2:
         return multinomial.CentredPrior(model.alpha)
     return GaussianPrior(model.alpha)
+
+
+def null_fit(likelihood: RegressionLikelihood) -> NullFit:
+    """With no slopes, p is the share of ones. With an offset, we have to climb."""
+    data = likelihood.data
+    if data.offset is None:
+        return class_shares(likelihood)
+    null = climb_without_slopes(likelihood, [-float(np.median(data.offset))])
+    return NullFit(null.phi, null.sums.value)
 
 
 def escapes(y: Vector, _: Any) -> list[Matrix]:

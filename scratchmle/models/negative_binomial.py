@@ -132,7 +132,8 @@ NEGATIVE_BINOMIAL = Family(
     null_fit=null_fit,
     information=information,
     escapes=escapes,
-    nests={poisson.POISSON.title: True},
+    distribution="negative binomial",
+    nests={"poisson": True},
 )
 
 
@@ -174,6 +175,7 @@ class NegativeBinomialRegression(CountRegression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         exposure: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Climb to the maximum of ℓ, and return the model.
 
@@ -184,12 +186,20 @@ class NegativeBinomialRegression(CountRegression):
         y : array-like of shape (n_rows,)
             The counts: whole numbers, 0 or more.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
         exposure : array-like of shape (n_rows,), optional
             Time at risk, or a population. It multiplies the mean: do not take its log.
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
         data = read_data(
-            X, y, sample_weight, groups, self.family.support, exposure=exposure
+            X,
+            y,
+            sample_weight,
+            groups,
+            self.family.support,
+            exposure=exposure,
+            offset=offset,
         )
         likelihood = RegressionLikelihood.of(
             self, self.family, data, GaussianPrior(self.alpha)

@@ -4,11 +4,13 @@ A fit needs only the sum of squares (see linear.py). Tests, profiles, robust err
 pictures need this.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..base.types import Sums, SumsFunction, Vector
+from ..base.data import Data
+from ..base.types import Matrix, Sums, SumsFunction, Vector
 from ..likelihood.base import outside
 from ..likelihood.family import Family, Mean, Parameter, Predictor, Response, RowTerms
 from ..likelihood.prior import GaussianPrior, HasSlopes
@@ -48,11 +50,35 @@ NORMAL = Family(
     ),
     predictors=(Predictor(), Parameter("sigma")),
     information=information,
+    residuals="response",
+    has_precision=True,
+    distribution="normal",
 )
 
 
+def precision_constant(data: Data) -> float:
+    """If Var y = σ²/w, a row's ℓ is −½wz² − log σ + ½ log w, less a constant.
+
+    The weights have a mean of 1, so that adds up to Σwℓ and this, ½ Σ log w.
+    """
+    if data.weighting != "precision" or data.weights is None:
+        return 0.0
+    return 0.5 * float(np.log(data.weights).sum())
+
+
 class NormalLikelihood(RegressionLikelihood):
-    scores_need_expectation = True
+    """It differs from any other regression's only under precision weights."""
+
+    @cached_property
+    def sums(self) -> SumsFunction:
+        weighted, constant = super().sums, precision_constant(self.data)
+        return lambda phi, order: weighted(phi, order).plus(Sums(constant, 0.0, 0.0))
+
+    def working_scores(self, phi: Vector, rows: slice) -> Matrix:
+        scores = super().working_scores(phi, rows)
+        if self.data.weighting == "precision" and self.weights is not None:
+            scores[:, -1] += (1 - 1 / self.weights[rows]) / phi[-1]  # (z² − 1/w)/σ
+        return scores
 
 
 class RidgePrior(GaussianPrior):

@@ -66,6 +66,7 @@ POISSON = Family(
     arguments=with_log_factorial,
     null_fit=null_fit,
     escapes=escapes,
+    distribution="poisson",
 )
 
 
@@ -107,6 +108,7 @@ class PoissonRegression(CountRegression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         exposure: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Climb to the maximum of ℓ, and return the model.
 
@@ -117,12 +119,20 @@ class PoissonRegression(CountRegression):
         y : array-like of shape (n_rows,)
             The counts: 0 or more, whole or not.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
         exposure : array-like of shape (n_rows,), optional
             Time at risk, or a population. It multiplies the mean: do not take its log.
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
         data = read_data(
-            X, y, sample_weight, groups, POISSON.support, exposure=exposure
+            X,
+            y,
+            sample_weight,
+            groups,
+            POISSON.support,
+            exposure=exposure,
+            offset=offset,
         )
         likelihood = RegressionLikelihood.of(
             self, POISSON, data, GaussianPrior(self.alpha)

@@ -20,10 +20,10 @@ from ..fitting.pipeline import find_optimum
 from ..inference.make_result import make_result
 from ..likelihood.family import Family, Mean, Response, RowTerms
 from ..likelihood.prior import GaussianPrior
-from ..likelihood.regression import RegressionLikelihood, class_shares
+from ..likelihood.regression import RegressionLikelihood
 from ..likelihood.special import LOG_SQRT_2PI, log_normal_cdf
 from .choices import ChoiceRegression, read_choices
-from .logistic import escapes
+from .logistic import escapes, null_fit
 
 
 def row_terms(eta: Vector, y: Vector) -> RowTerms:
@@ -56,9 +56,10 @@ PROBIT = Family(
         draw=lambda eta, rng: (rng.normal(eta) > 0).astype(int),
     ),
     support=ZERO_OR_ONE,
-    null_fit=class_shares,
+    null_fit=null_fit,
     information=information,
     escapes=escapes,
+    distribution="bernoulli",
 )
 
 
@@ -99,6 +100,7 @@ class ProbitRegression(ChoiceRegression):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Climb to the maximum of ℓ, and return the model.
 
@@ -109,33 +111,41 @@ class ProbitRegression(ChoiceRegression):
         y : array-like of shape (n_rows,)
             The class of each row, as numbers or text. There must be two.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
-        data = two_classes(read_classes(X, y, sample_weight, groups))
+        data = two_classes(read_classes(X, y, sample_weight, groups, offset=offset))
         likelihood = RegressionLikelihood.of(
             self, PROBIT, data, GaussianPrior(self.alpha)
         )
         optimum = find_optimum(likelihood, self)
         return self.store(likelihood, make_result(optimum, self))
 
-    def predict_proba(self, X: ArrayLike) -> Matrix:
+    def predict_proba(self, X: ArrayLike, *, offset: ArrayLike | None = None) -> Matrix:
         """P(class | x) for each row.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_columns)
             Rows with the columns of the fit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
         ndarray of shape (n_rows, 2)
             Φ(−η) and Φ(η): a column for each of `classes_`.
         """
-        eta = self.decision_function(X)
+        eta = self.decision_function(X, offset=offset)
         return scipy.special.ndtr([-eta, eta]).T
 
-    def likelihood(  # type: ignore[override]
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    def likelihood(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:
         """ℓ for this data. It needs no fit.
 
@@ -143,6 +153,8 @@ class ProbitRegression(ChoiceRegression):
         ----------
         X, y, sample_weight : array-like
             As for `fit`.
+        **per_row : array-like
+            Any `offset`.
 
         Returns
         -------
@@ -151,7 +163,7 @@ class ProbitRegression(ChoiceRegression):
         """
         model, data = (
             self.as_fitted(),
-            two_classes(read_choices(self, X, y, sample_weight)),
+            two_classes(read_choices(self, X, y, sample_weight, per_row)),
         )
         return RegressionLikelihood.of(
             model, PROBIT, data, GaussianPrior(model.alpha)

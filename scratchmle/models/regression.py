@@ -1,39 +1,44 @@
 """What every regression offers once it is fitted. Its `fit` is in its own file."""
 
-from collections.abc import Mapping
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import read_features
-from ..base.columns import read_new
 from ..base.data import (
-    Data,
     check_same_index,
-    read_classes,
-    read_data,
-    read_per_row,
-    read_weights,
 )
 from ..base.errors import InputError
 from ..base.estimator import Estimator, with_options
-from ..base.options import check_choice, check_flag, read_params
-from ..base.supervised import fit_formula, formula_data, r2_score
+from ..base.options import check_choice, check_flag
+from ..base.supervised import (
+    check_given,
+    fit_formula,
+    formula_data,
+    from_frame,
+    r2_score,
+)
 from ..base.types import Matrix, Params, Seed, Term, Vector
 from ..inference import effects
 from ..inference.estimates import Estimates
+from ..inference.marginal_effects import by_column, by_variable
 from ..inference.result import Result
 from ..inference.revisit import result_of
 from ..inference.sandwich import KINDS
-from ..inference.surface import Surface, linear_predictor
 from ..likelihood.family import Family, call
 from ..likelihood.prior import GaussianPrior
-from ..likelihood.regression import RegressionLikelihood, layout
+from ..likelihood.regression import RegressionLikelihood
 from ..optimize.objective import Steps
 from ..optimize.solvers import TOL
 from ..report.tables import Table
+from .new_rows import (
+    read_new_rows,
+    read_rows,
+    surface_at,
+    surface_of,
+    with_named_columns,
+)
 
 
 @with_options
@@ -63,6 +68,7 @@ class Regression(Estimator):
 
     fit_intercept: bool = True
     cov: str = "hessian"
+    weighting: str | None = None
     solver: str | Steps = "newton"
     start: Params | None = None
     learning_rate: float | None = None
@@ -105,7 +111,7 @@ class Regression(Estimator):
     def likelihood(
         self,
         X: ArrayLike,
-        y: ArrayLike,
+        y: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:
@@ -116,7 +122,7 @@ class Regression(Estimator):
         X, y, sample_weight : array-like
             As for `fit`.
         **per_row : array-like
-            Any `exposure` or `event`, as for `fit`.
+            Any `exposure`, `event` or `offset`, as for `fit`.
 
         Returns
         -------
@@ -136,7 +142,13 @@ class Regression(Estimator):
         return RegressionLikelihood.of(model, model.family, data, prior).checked()
 
     @np.errstate(over="ignore")
-    def predict(self, X: ArrayLike, exposure: ArrayLike | None = None) -> Vector:
+    def predict(
+        self,
+        X: ArrayLike,
+        exposure: ArrayLike | None = None,
+        *,
+        offset: ArrayLike | None = None,
+    ) -> Vector:
         """E[y] for each row.
 
         Parameters
@@ -145,12 +157,16 @@ class Regression(Estimator):
             Rows with the columns of the fit.
         exposure : array-like of shape (n_rows,), optional
             For counts, each row's exposure. By default, one unit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
         ndarray of shape (n_rows,)
         """
-        return next(iter(surface_of(self, X, exposure).means())).value
+        return next(
+            iter(surface_of(self, X, exposure=exposure, offset=offset).means())
+        ).value
 
     def sample(
         self,
@@ -159,6 +175,7 @@ class Regression(Estimator):
         seed: Seed = None,
         params: Params | None = None,
         exposure: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Vector:
         """A simulated response for each row of X, from the fit or from `params`.
 
@@ -172,6 +189,8 @@ class Regression(Estimator):
             The parameters to draw from, in order or by name. They need no fit.
         exposure : array-like of shape (n_rows,), optional
             For counts, each row's exposure. By default, one unit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
@@ -184,13 +203,18 @@ class Regression(Estimator):
         >>> print(y.mean().round())  # about e¹
         3.0
         """
-        surface = surface_of(self, X, exposure, params)
+        surface = surface_of(self, X, params, exposure=exposure, offset=offset)
         y = call(surface.response.draw, surface.etas, np.random.default_rng(seed))
         return self.classes_[y] if hasattr(self, "classes_") else y
 
     @np.errstate(all="ignore")
     def predict_interval(
-        self, X: ArrayLike, level: float = 0.95, *, exposure: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        level: float = 0.95,
+        *,
+        exposure: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> effects.Prediction:
         """E[y] for each row (for classes, the probability), and its confidence interval.
 
@@ -204,6 +228,8 @@ class Regression(Estimator):
             The confidence level, between 0 and 1.
         exposure : array-like of shape (n_rows,), optional
             For counts, each row's exposure. By default, one unit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
@@ -219,7 +245,7 @@ class Regression(Estimator):
         >>> estimate.round(2), lower.round(2), upper.round(2)
         (array([6.]), array([3.41]), array([10.57]))
         """
-        surface = surface_of(self, X, exposure)
+        surface = surface_of(self, X, exposure=exposure, offset=offset)
         return effects.predict_with_interval(
             surface, result_of(self), level, hasattr(self, "classes_")
         )
@@ -233,23 +259,29 @@ class Regression(Estimator):
         level: float = 0.95,
         sample_weight: ArrayLike | None = None,
         exposure: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Estimates:
-        """The mean over these rows of ∂E[y]/∂x, for each column.
+        """The mean over these rows of ∂E[y]/∂x, for each variable.
 
         A slope acts on η. Its marginal effect is in the units of y, or of probability.
+        In a formula, a variable acts through all its terms, and a factor's effects are
+        the changes from its base level.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_columns)
             The rows to average over, usually those of the fit.
         discrete : bool, default=False
-            Whether a 0/1 column gets its mean change from 0 to 1 instead.
+            Whether a 0/1 column gets its mean change from 0 to 1 instead. In a plain
+            table, such columns that are never 1 together count as one factor.
         level : float, default=0.95
             The confidence level, between 0 and 1.
         sample_weight : array-like of shape (n_rows,), optional
             How many times each row counts in the mean.
         exposure : array-like of shape (n_rows,), optional
             For counts, each row's exposure. By default, one unit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
@@ -265,22 +297,34 @@ class Regression(Estimator):
         array([4.])
         """
         check_flag("discrete", discrete)
-        check_same_index(X=X, sample_weight=sample_weight)
-        result, surface = result_of(self), surface_of(self, X, exposure)
-        weights = read_weights(sample_weight, len(surface.X.values))
-        if weights is None:
-            weights = np.ones(len(surface.X.values))
-        classes = getattr(self, "classes_", None)
-        return effects.marginal_effects(
-            surface, result, weights / weights.sum(), classes, discrete, level
+        result, classes = result_of(self), getattr(self, "classes_", None)
+        rows = read_new_rows(
+            self,
+            X,
+            drop=True,
+            exposure=exposure,
+            offset=offset,
+            sample_weight=sample_weight,
         )
+        weights = np.ones(len(rows.X.values)) if rows.weights is None else rows.weights
+        surface, weights = surface_at(self, rows), weights / weights.sum()
+        if self._formula is None:
+            found = by_column(surface, weights, discrete)
+        elif rows.kept is None:
+            raise InputError(
+                "A formula's effects are by variable, so pass its frame, and not the "
+                "columns that it makes."
+            )
+        else:
+            found = by_variable(surface, weights, discrete, self._formula, X, rows.kept)
+        return found.table(result, classes, level)
 
     @np.errstate(all="ignore")
     def residuals(
         self,
         X: ArrayLike,
-        y: ArrayLike,
-        kind: str = "deviance",
+        y: ArrayLike | None = None,
+        kind: str | None = None,
         **per_row: ArrayLike | None,
     ) -> Matrix:
         """How far each y lies from what the model expects.
@@ -288,13 +332,14 @@ class Regression(Estimator):
         Parameters
         ----------
         X, y : array-like
-            The rows, as for `fit`.
-        kind : {"deviance", "pearson", "response"}, default="deviance"
+            The rows, as for `fit`; or a formula's frame alone.
+        kind : {"deviance", "pearson", "response"}, optional
             "response" is y − E[y], and "pearson" divides that by y's standard deviation.
             "deviance" is the signed root of twice the ℓ that the row loses against a
-            perfect fit. Censored rows have only that.
+            perfect fit. Censored rows have only that. The default is "response" for
+            least squares, and otherwise "deviance".
         **per_row : array-like
-            Any `exposure` or `event`, as for `fit`.
+            Any `exposure`, `event` or `offset`, as for `fit`.
 
         Returns
         -------
@@ -309,77 +354,28 @@ class Regression(Estimator):
         >>> model.residuals(X, y, kind="response").round(3)
         array([-1.,  1., -2.,  2.])
         """
+        kind = self.family.residuals if kind is None else kind
         check_choice("kind", kind, ("deviance", "pearson", "response"))
-        surface = surface_of(self, X, per_row.pop("exposure", None))
+        fit = self.result_.fingerprint
+        X, y, more = from_frame(self, X, y, per_row)
+        more = with_named_columns(self, X, more)
+        is_scaled = fit.weighting == "precision" and kind != "response"
+        needed = ["exposure", "offset", "event"]
+        check_given(self, X, more, [*needed, "sample_weight"] if is_scaled else needed)
         check_same_index(X=X, y=y)
-        data = read_rows(self, surface.X, y, None, per_row)
-        if kind == "deviance":
-            return effects.deviance_residuals(surface, data)
-        if "event" in data.per_row and not data.per_row["event"].all():
-            raise InputError(
-                "A censored row has no y to subtract. Use kind='deviance'."
-            )
-        if kind == "pearson":
-            return effects.pearson_residuals(surface, data.y)
-        return effects.response_residuals(surface, data.y)
+
+        given = {k: more.get(k) for k in ("exposure", "offset", "sample_weight")}
+        rows = read_new_rows(self, X, False, **given)
+        others = {k: v for k, v in more.items() if k not in given}
+        residuals = effects.residuals(
+            surface_at(self, rows), read_rows(self, rows.X, y, None, others), kind
+        )
+        if is_scaled and rows.weights is not None:  # Var y = σ²/w
+            return residuals * np.sqrt(rows.weights / fit.weight_unit)
+        return residuals
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         if self.role == "regressor":
             tags.target_tags.positive_only = self.family.support.lower >= 0
         return tags
-
-
-def read_rows(
-    model: Regression, X: Any, y: Any, sample_weight: Any, per_row: Mapping[str, Any]
-) -> Data:
-    """Data of the kind that the model fits, with the classes of its fit."""
-    _check_taken(model, per_row)
-    if model.role == "classifier":
-        return read_classes(
-            X, y, sample_weight, classes=getattr(model, "classes_", None)
-        )
-    return read_data(X, y, sample_weight, None, model.family.support, **per_row)
-
-
-def first_predictor(model: Regression, X: Any) -> Matrix:
-    """η = b₀ + xᵀβ for new rows."""
-    return linear_predictor(read_new(model, X), model.intercept_, model.coef_)
-
-
-def surface_of(
-    model: Regression, X: Any, exposure: Any = None, params: Any = None
-) -> Surface:
-    """The linear predictors of these rows, at the fit or at `params`."""
-    if params is None or model.__sklearn_is_fitted__():
-        features = read_new(model, X)._replace(columns=model._columns)
-    else:
-        features = read_features(X)
-    model = model.as_fitted()
-    names, kept = layout(model.family, features, model.fit_intercept)
-    theta = (
-        model.result_.params if params is None else read_params(params, names, "params")
-    )
-    offset = offset_of(model, X, exposure, len(features.values))
-    return Surface(model.family, kept, theta, features, offset)
-
-
-def offset_of(model: Regression, X: Any, exposure: Any, n_rows: int) -> Vector | None:
-    """log exposure, which may be a column of a formula's frame."""
-    if exposure is None and (formula := vars(model).get("_formula")):
-        column = formula.more_columns.get("exposure")
-        exposure = column if column in getattr(X, "columns", ()) else None
-    if exposure is None:
-        return None
-    if isinstance(exposure, str) and exposure in getattr(X, "columns", ()):
-        exposure = X[exposure]
-    _check_taken(model, {"exposure": exposure})
-    check_same_index(X=X, exposure=exposure)
-    return np.log(read_per_row(exposure, "exposure", n_rows))
-
-
-def _check_taken(model: Regression, per_row: Mapping[str, Any]) -> None:
-    for name, values in per_row.items():
-        if values is not None and name not in model.family.per_row:
-            hint = " That is for counts." if name == "exposure" else ""
-            raise InputError(f"{type(model).__name__} takes no {name}.{hint}")

@@ -41,11 +41,12 @@ from .least_squares import (
     SumOfSquares,
     climb_to_line,
     line_result,
-    rss_of,
+    spare,
     squares_family,
 )
+from .new_rows import first_predictor, read_rows
 from .normal import NORMAL, NormalLikelihood, RidgePrior
-from .regression import Regression, first_predictor
+from .regression import Regression
 from .ridge_alpha import Choice, choose_alpha
 from .ridge_wide import fit_wide
 
@@ -126,7 +127,7 @@ class RidgeRegression(Regression):
     prior_sd: float | None = None
     solver: str | Steps = "closed_form"
 
-    family = NORMAL._replace(title="Ridge regression")
+    family = NORMAL._replace(title="Ridge regression", has_precision=False)
     covariance_kinds = COVARIANCE_KINDS
     own_solvers = ("closed_form",)
 
@@ -136,6 +137,7 @@ class RidgeRegression(Regression):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Choose alpha, find the posterior's mean, and return the model.
 
@@ -146,12 +148,14 @@ class RidgeRegression(Regression):
         y : array-like of shape (n_rows,)
             The response.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
-        data = read_data(X, y, sample_weight, groups)
+        data = read_data(X, y, sample_weight, groups, offset=offset)
         choice = self._choose_alpha(data)
         family, prior = (
-            squares_family(self.family.title, products),
+            squares_family(self.family, products),
             GaussianPrior(choice.alpha),
         )
         if self._is_wide(data, choice.alpha):
@@ -161,7 +165,7 @@ class RidgeRegression(Regression):
             mean, root, df = posterior(*squares.centred_products())
             exact = squares.solved(mean)
             line = find_optimum(squares, self, closed_form=exact, search=climb_to_line)
-            sigma = noise_sd(rss_of(line), data.n - df)
+            sigma = noise_sd(*spare(line, df))
             result = line_result(line, self, sigma, df, root)
 
         self.store(squares, result)
@@ -170,22 +174,28 @@ class RidgeRegression(Regression):
             self.loo_alphas_, self.loo_errors_ = choice.tried
         return self
 
-    def predict(self, X: ArrayLike) -> Vector:  # type: ignore[override]
+    def predict(self, X: ArrayLike, *, offset: ArrayLike | None = None) -> Vector:  # type: ignore[override]
         """b₀ + xᵀβ for each row.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_columns)
             Rows with the columns of the fit.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
         ndarray of shape (n_rows,)
         """
-        return first_predictor(self, X)
+        return first_predictor(self, X, offset)
 
-    def likelihood(  # type: ignore[override]
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    def likelihood(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:
         """ℓ(intercept, slopes, sigma) for this data, with the prior. It needs no fit.
 
@@ -193,13 +203,15 @@ class RidgeRegression(Regression):
         ----------
         X, y, sample_weight : array-like
             As for `fit`.
+        **per_row : array-like
+            Any `offset`.
 
         Returns
         -------
         RegressionLikelihood
             It has `value`, `score` and `hessian`, each a function of the parameters.
         """
-        data = read_data(X, y, sample_weight)
+        data = read_rows(self, X, y, sample_weight, per_row)
         alpha = (
             self.alpha_ if hasattr(self, "alpha_") else self._choose_alpha(data).alpha
         )
@@ -216,5 +228,5 @@ class RidgeRegression(Regression):
     def _is_wide(self, data: Data, alpha: float) -> bool:
         """Whether a Gram matrix of columns by columns would be mostly waste."""
         n_rows, n_columns = data.X.values.shape
-        is_plain = self.solver == "closed_form" and self.cov in FROM_GRAM
+        is_plain = self.solver == "closed_form" and self.cov in (*FROM_GRAM, "HC0")
         return is_plain and alpha > 0 and n_columns > max(n_rows, 100)

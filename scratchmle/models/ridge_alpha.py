@@ -10,7 +10,7 @@ from ..base.errors import InputError, NoMaximumError
 from ..base.limits import check_parameter_count
 from ..base.options import check_choice, check_flag, check_number
 from ..base.types import Vector
-from .least_squares import check_spread
+from .least_squares import check_spread, less_offset
 from .ridge_path import RidgePath
 
 
@@ -66,8 +66,9 @@ def checked_path(data: Data, intercept: bool) -> RidgePath:
     if not np.isfinite(np.einsum("ij,ij->", X, X, dtype=float)):
         data.X.check_finite()
         raise InputError("X is too large to square. Keep its values below 1e150.")
-    check_spread(data.y, float(np.var(data.y)), data.y[0])
-    path = RidgePath(X, data.y, data.weights, intercept)
+    y = less_offset(data)
+    check_spread(y, float(np.var(y)), y[0])
+    path = RidgePath(X, y, data.weights, intercept)
     if not len(path.d):
         raise InputError(
             f"No column of X varies over its {len(X)} sample(s), so there are no "

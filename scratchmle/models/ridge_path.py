@@ -6,6 +6,7 @@ along each column of U. Nothing here is larger than X, however many columns it h
 
 import numpy as np
 
+from ..base.data import are_whole
 from ..base.types import Matrix, Vector
 
 
@@ -64,8 +65,8 @@ class RidgePath:
         """
         given_up = self.given_up(alphas)
         unfitted = given_up * self.components[:, None]
-        # Of a repeated row, one copy is left out.
-        share = 1 / np.maximum(self.weights, 1)
+        # Of a repeated row, one copy is left out. Other weights stand for one row.
+        share = 1 / self.weights if are_whole(self.weights) else np.ones(len(self.U))
         total = np.zeros(len(alphas))
         for start in range(0, len(share), 2048):  # in blocks, to stay in cache
             rows = slice(start, start + 2048)

@@ -4,18 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..base.data import Data
+from ..base.data import Data, weighted_as
 from ..base.limits import check_parameter_count
 from ..base.types import Matrix, Vector
 from ..fitting.pipeline import find_optimum
 from ..inference.covariance import Covariance
 from ..inference.result import Result
+from ..inference.sandwich import SANDWICHES, kind_for
 from ..kernels.backend import choose_backend
 from ..likelihood.family import Family
 from ..likelihood.prior import GaussianPrior
-from .least_squares import SumOfSquares, line_at, result_with_sigma
+from .least_squares import SumOfSquares, less_offset, line_at, result_with_sigma, spare
 from .regression import Regression
 from .ridge_alpha import Choice, checked_path
+from .ridge_path import RidgePath
 
 
 def fit_wide(
@@ -27,6 +29,7 @@ def fit_wide(
 ) -> tuple[SumOfSquares, Result]:
     choose_backend(model.backend, model.n_jobs, has_loops=True)
     alpha, intercept = choice.alpha, model.fit_intercept
+    data = weighted_as(data, model.weighting, has_prior=True)
     path = choice.path or checked_path(data, intercept)
     # It is all one decomposition, with no per-row work for a kernel.
     squares = SumOfSquares(family, data, GaussianPrior(alpha), intercept)
@@ -35,10 +38,36 @@ def fit_wide(
     if intercept:
         beta = np.append(path.y_mean - path.x_mean @ beta, beta)
     line = find_optimum(squares, model, closed_form=line_at(squares, beta, rss))
-    sigma, x_mean = noise_sd(rss, df_resid), path.x_mean if intercept else None
-    covariance = WideCovariance(path.Vt, path.d, alpha, sigma, data.n, x_mean)
-    params, df = np.append(beta, sigma), data.n - df_resid
-    return squares, result_with_sigma(line, model, params, df, covariance)
+    df = data.n - df_resid
+    is_counted = (
+        data.weighting == "frequency"
+    )  # then n − df is known without cancelling
+    sigma = noise_sd(rss, df_resid) if is_counted else noise_sd(*spare(line, df))
+    covariance: Covariance
+    if kind_for(model.cov, data) in SANDWICHES:
+        covariance = Covariance(_sandwich_root(path, data, alpha, sigma))
+    else:
+        x_mean = path.x_mean if intercept else None
+        covariance = WideCovariance(path.Vt, path.d, alpha, sigma, data.n, x_mean)
+    return squares, result_with_sigma(
+        line, model, np.append(beta, sigma), df, covariance
+    )
+
+
+def _sandwich_root(path: RidgePath, data: Data, alpha: float, sigma: float) -> Matrix:
+    """A column for each row: how far that row's score moves the estimates."""
+    slopes, w = path.slopes(alpha), path.weights
+    residuals = less_offset(data) - path.y_mean - (data.X.values - path.x_mean) @ slopes
+    counts = w if data.weighting == "frequency" else 1.0
+    pull = w * residuals / np.sqrt(counts)
+    # (XᵀWX + αI)⁻¹xᵢ = V diag(d/(d² + α)) uᵢ/√wᵢ
+    root = (path.Vt.T * (path.d / (path.d**2 + alpha))) @ (
+        path.U.T * (pull / np.sqrt(w))
+    )
+    if path.intercept:  # b₀ = ȳ − x̄ᵀβ
+        root = np.vstack([pull / data.n - path.x_mean @ root, root])
+    of_sigma = w * (residuals**2 - sigma**2) / (2 * sigma * data.n * np.sqrt(counts))
+    return np.vstack([root, of_sigma])
 
 
 class WideCovariance(Covariance):

@@ -37,7 +37,7 @@ from .lifetimes import (
     log_time_and_event,
     read_times,
 )
-from .regression import first_predictor
+from .new_rows import first_predictor
 
 
 def row_terms(eta: list[Any], log_time: Vector, event: Vector) -> RowTerms:
@@ -59,6 +59,17 @@ def information(eta: list[Any]) -> list[list[Any]]:
     """−E[ℓ″] with no censoring. Then u is a standard exponential."""
     shape, c = eta[1], 1 - np.euler_gamma  # c = E[u log u]
     return [[shape**2], [-c, (c**2 + np.pi**2 / 6) / shape**2]]
+
+
+def information_at_risk(eta: list[Any], log_time: Vector) -> list[list[Any]]:
+    """∫ ∇log h ∇log hᵀ du, over the hazard so far. It holds under any censoring.
+
+    ∂ log h/∂η = −k, and ∂ log h/∂k = (1 + log u)/k.
+    """
+    log_scale, shape = eta
+    log_u = shape * (log_time - log_scale)
+    u = np.exp(log_u)
+    return [[shape**2 * u], [-u * log_u, u * (1 + log_u**2) / shape**2]]
 
 
 def escapes(_: Vector, event: Vector) -> list[Matrix]:
@@ -94,7 +105,9 @@ def best_log_scale(sample: Data, logs: Vector, shape: float, events: float) -> f
 
 def null_fit(likelihood: RegressionLikelihood) -> NullFit:
     data, (logs, event) = likelihood.data, likelihood.arguments
-    events, shape = count_events(data, event), guess_shape(data, logs)
+    if data.offset is not None:
+        logs = logs - data.offset
+    events, shape = count_events(data, logs, event), guess_shape(data, logs)
     null = climb_without_slopes(
         likelihood, [best_log_scale(data, logs, shape, events), shape]
     )
@@ -118,7 +131,10 @@ WEIBULL = Family(
     arguments=log_time_and_event,
     null_fit=null_fit,
     information=information,
+    information_at_risk=information_at_risk,
     escapes=escapes,
+    distribution="weibull",
+    nests={"exponential": False},
 )
 
 
@@ -162,6 +178,7 @@ class WeibullRegression(LifetimeRegression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         event: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Climb to the maximum of ℓ, and return the model.
 
@@ -172,11 +189,15 @@ class WeibullRegression(LifetimeRegression):
         y : array-like of shape (n_rows,)
             The lifetimes, above 0.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
         event : array-like of shape (n_rows,), optional
             1 where the lifetime ended, and 0 where it was censored. By default, all 1.
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
-        data = read_data(X, y, sample_weight, groups, LIFETIMES, event=event)
+        data = read_data(
+            X, y, sample_weight, groups, LIFETIMES, event=event, offset=offset
+        )
         likelihood = RegressionLikelihood.of(
             self, WEIBULL, data, GaussianPrior(self.alpha)
         )
@@ -184,7 +205,9 @@ class WeibullRegression(LifetimeRegression):
         return self.store(likelihood, make_result(optimum, self))
 
     @np.errstate(over="ignore", divide="ignore")
-    def predict_survival(self, X: ArrayLike, times: ArrayLike) -> Matrix:
+    def predict_survival(
+        self, X: ArrayLike, times: ArrayLike, *, offset: ArrayLike | None = None
+    ) -> Matrix:
         """S(t): the probability of lasting beyond each time.
 
         Parameters
@@ -193,16 +216,20 @@ class WeibullRegression(LifetimeRegression):
             Rows with the columns of the fit.
         times : float or array-like
             The times, 0 or more.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
         ndarray
             A row for each row of X and, given several times, a column for each.
         """
-        w = np.add.outer(-first_predictor(self, X), np.log(read_times(times)))
+        w = np.add.outer(-first_predictor(self, X, offset), np.log(read_times(times)))
         return np.exp(-np.exp(self.result_.params[-1] * w))
 
-    def predict_quantile(self, X: ArrayLike, q: float = 0.5) -> Vector:
+    def predict_quantile(
+        self, X: ArrayLike, q: float = 0.5, *, offset: ArrayLike | None = None
+    ) -> Vector:
         """The time by which the share q has ended: by default, the median.
 
         Parameters
@@ -211,6 +238,8 @@ class WeibullRegression(LifetimeRegression):
             Rows with the columns of the fit.
         q : float, default=0.5
             The share, between 0 and 1.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
         Returns
         -------
@@ -218,5 +247,6 @@ class WeibullRegression(LifetimeRegression):
         """
         check_number("q", q, below=1)
         return np.exp(
-            first_predictor(self, X) + np.log(-np.log1p(-q)) / self.result_.params[-1]
+            first_predictor(self, X, offset)
+            + np.log(-np.log1p(-q)) / self.result_.params[-1]
         )

@@ -28,8 +28,8 @@ from ..likelihood.regression import RegressionLikelihood
 from . import poisson
 from .counts import CountRegression, log_mean_rate, with_log_factorial
 from .logistic import sigmoid, softplus
+from .new_rows import read_rows
 from .no_inflation import InflatedLikelihood, climb_or_drop_inflation
-from .regression import read_rows
 
 
 def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:
@@ -114,7 +114,8 @@ def family(inflate: tuple[str | int, ...]) -> Family:
         information=information,
         escapes=escapes,
         # With slopes in γ, Poisson regression is no regular special case.
-        nests={} if inflate else {poisson.POISSON.title: True},
+        nests={} if inflate else {"poisson": True},
+        distribution="zero-inflated poisson",
     )
 
 
@@ -161,6 +162,7 @@ class ZeroInflatedPoissonRegression(CountRegression):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         exposure: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Climb to the maximum of ℓ, and return the model.
 
@@ -171,12 +173,20 @@ class ZeroInflatedPoissonRegression(CountRegression):
         y : array-like of shape (n_rows,)
             The counts: whole numbers, 0 or more.
         sample_weight, groups : array-like of shape (n_rows,), optional
-            How many times each row counts; and its cluster, for cov="cluster".
+            Each row's weight (see `weighting`); and its cluster, for cov="cluster".
         exposure : array-like of shape (n_rows,), optional
             Time at risk, or a population. It multiplies the mean: do not take its log.
+        offset : array-like of shape (n_rows,), optional
+            Added to η, with no coefficient.
         """
         data = read_data(
-            X, y, sample_weight, groups, self.family.support, exposure=exposure
+            X,
+            y,
+            sample_weight,
+            groups,
+            self.family.support,
+            exposure=exposure,
+            offset=offset,
         )
         likelihood = InflatedLikelihood.of(
             self, self.family, data, GaussianPrior(self.alpha)
@@ -206,7 +216,7 @@ class ZeroInflatedPoissonRegression(CountRegression):
     def likelihood(
         self,
         X: ArrayLike,
-        y: ArrayLike,
+        y: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         **per_row: ArrayLike | None,
     ) -> RegressionLikelihood:

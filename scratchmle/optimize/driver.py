@@ -13,7 +13,7 @@ from ..base.types import Sums, SumsFunction, Unasked, Vector
 from ..linalg import Affine, diagonal_sizes
 from .objective import Remembered
 from .solvers import Solver
-from .stopping import StoppingRule
+from .stopping import StoppingRule, decrement
 from .trace import Trace
 
 
@@ -26,6 +26,7 @@ class Problem(NamedTuple):
     n: float  # the number of rows that it sums
     unit: float  # the size of one row's term
     describe: Callable[[Vector, float], tuple[Vector, float]]  # (φ, value) → trace row
+    hessian_is_cheap: bool = True  # enough to pay for one at each step, for the trace
     # (φ, value, Newton step) → a point on a bound to go to instead, or None.
     jump: Callable[[Vector, float, Vector], Vector | None] | None = None
 
@@ -57,13 +58,17 @@ def maximize(problem: Problem, start: Vector, solver: Solver, trace: Trace) -> C
             trace.record(*problem.describe(phi, sums.value), math.nan, solver.name)
             return Climb(phi, sums, trace, None, _not_finite(step_number), True)
         done = rule.is_met(phi, step_number)
-        distance = rule.distance / math.sqrt(problem.unit)
+        is_last = step_number == last_step or (
+            (done or rule.is_stuck) and solver.n_steps is None
+        )
+        distance = rule.distance if rule.is_exact else math.nan
+        if not rule.is_exact and (is_last or problem.hessian_is_cheap):
+            distance = decrement(f.at(phi, 2))
+        distance /= math.sqrt(problem.unit)
         params, value = problem.describe(phi, sums.value)
         if step_number or not trace.ends_at(params):  # one climb may continue another
             trace.record(params, value, distance, solver.name)
-        if step_number == last_step or (
-            (done or rule.is_stuck) and solver.n_steps is None
-        ):
+        if is_last:
             break
         if (
             problem.jump

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ..base.types import Matrix, Vector
+from ..base.types import Matrix, Sums, Vector
 from ..linalg import diagonal_sizes
 from .newton_raphson import newton_step
 from .objective import Remembered
@@ -17,6 +17,13 @@ from .objective import Remembered
 # Rounding can put `tol` out of reach. This close to the top, a long run of steps
 # without progress means that float64 can do no better.
 CLOSE = 1e-6
+
+
+def decrement(sums: Sums) -> float:
+    """λ, or NaN if the Hessian is not finite."""
+    if not np.isfinite(sums.hessian).all():
+        return math.nan
+    return math.sqrt(abs(sums.score @ newton_step(sums.hessian, sums.score)))
 
 
 class StoppingRule:
@@ -39,10 +46,12 @@ class StoppingRule:
         # An optimiser that needs no Hessian should not pay for one at every step. An
         # old one, from step 0, 8, 16, 32, …, will do until it says that we are done.
         is_due = step_number % 8 == 0 and step_number.bit_count() <= 1
-        if sums.hessian is None and not is_due:
+        self.is_exact = sums.hessian is not None or is_due  # or `distance` is a guess
+        if not self.is_exact:
             self._measure(sums.score)
             if not self._is_near(step_number):
                 return False
+        self.is_exact = True
         _, score, self.hessian = self.f.at(theta, 2)
         self._measure(score)
         return self._is_near(step_number)

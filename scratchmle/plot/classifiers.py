@@ -18,7 +18,11 @@ class Predictor(Protocol):
 
 
 def decision_boundary(
-    model: Predictor, X: ArrayLike, y: ArrayLike, *, ax: "Axes | None" = None
+    model: Predictor,
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    ax: "Axes | None" = None,
 ) -> Axes:
     """The rows of a two-column X, over the regions where `model` predicts each class.
 
@@ -48,6 +52,7 @@ def decision_boundary(
     >>> ax = mle.plot.decision_boundary(model, X, y)
     >>> plt.close(ax.figure)
     """
+    X, y = variables_of(model, X, y)
     data = read_plane(model, X, y)
     grid = grid_around(data, X)
     predicted = np.asarray(model.predict(grid))
@@ -65,6 +70,20 @@ def decision_boundary(
     draw_regions(ax, data, support)
     legend(ax, draw_rows(ax, data, np.full(len(data.y), 22)))
     return ax
+
+
+def variables_of(model: Any, X: Any, y: Any) -> tuple[Any, Any]:
+    """(X, y). For a formula's frame alone, X is its variables, in the rows of the fit."""
+    formula = getattr(model, "__dict__", {}).get("_formula")
+    if y is not None or formula is None:
+        return X, y
+    import pandas as pd
+
+    rows = formula.read(X, {})
+    columns = {
+        name: formula.values_of(X, name)[rows.kept] for name in formula.variables
+    }
+    return pd.DataFrame(columns), rows.y
 
 
 def read_plane(model: Any, X: Any, y: Any, sample_weight: Any = None) -> Data:

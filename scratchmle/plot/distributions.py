@@ -205,7 +205,10 @@ def _read(fits: Any, x: Any, sample_weight: Any, event: Any) -> tuple[dict, Samp
         sample = read_sample(x, fit.support, sample_weight, event, None)
         if hasattr(fit, "result_"):
             likelihood_of_fit(
-                fit, (x,), {"sample_weight": sample_weight, "event": event}
+                fit,
+                (x,),
+                {"sample_weight": sample_weight, "event": event},
+                needs_groups=False,
             )
     if sample.events == 0:
         raise InputError("Every row is censored, so there is no value to draw.")

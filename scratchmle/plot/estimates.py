@@ -5,12 +5,13 @@ import re
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.data import read_data
 from ..base.errors import InputError
 from ..base.estimator import Estimator
 from ..base.options import check_number
 from ..inference.result import Result
 from ..inference.revisit import any_result, likelihood_of_fit
+from ..models.least_squares import less_offset
+from ..models.new_rows import read_rows
 from ..models.ridge import RidgeRegression
 from ..models.ridge_path import RidgePath
 from .landscape import pick
@@ -115,9 +116,10 @@ def _slopes(result: Result) -> list[str]:
 def ridge_path(
     model: RidgeRegression,
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     *,
+    offset: ArrayLike | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
     """Each slope as α grows, with a line at the model's own α.
@@ -130,6 +132,8 @@ def ridge_path(
         A fitted model.
     X, y, sample_weight : array
         The data of its fit.
+    offset : array-like, optional
+        As given to `fit`.
     ax : matplotlib Axes, optional
         Where to draw. By default, a new figure.
 
@@ -149,13 +153,21 @@ def ridge_path(
         raise InputError(
             f"ridge_path needs a fitted RidgeRegression, not a {type(model).__name__}."
         )
-    alpha, data = model.alpha_, read_data(X, y, sample_weight).counted()
+    more = {"sample_weight": sample_weight, "offset": offset}
+    alpha, data = (
+        model.alpha_,
+        read_rows(model, X, y, sample_weight, {"offset": offset}),
+    )
     data.X.check_finite()
-    path = RidgePath(data.X.values, data.y, data.weights, model.fit_intercept)
+    path = RidgePath(
+        data.X.values, less_offset(data), data.weights, model.as_fitted().fit_intercept
+    )
     if not len(path.d):
         raise InputError("No column of X varies, so there are no slopes to draw.")
     if np.isfinite(model.result_.loglik):
-        likelihood_of_fit(model, (X, y), {"sample_weight": sample_weight})
+        likelihood_of_fit(
+            model, (X,) if y is None else (X, y), more, needs_groups=False
+        )
 
     # A component is halved at α = d², so all the shrinking happens around those.
     halves = [path.d[-1] ** 2, path.d[0] ** 2, alpha or path.d[0] ** 2]

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from ..base.errors import InputError
 from ..base.estimator import Estimator
-from ..inference.hypotheses import TestResult, lr_test, score_test, wald_test
+from ..inference.chi_square import TestResult
+from ..inference.hypotheses import lr_test, score_test, wald_test
 from ..inference.revisit import read_null, result_of
 from .landscape import Landscape
 from .style import COLORS, GREY, INK, Axes, axes, legend

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..kernels.backend import NOT_BUILT, Backend
+from ..kernels.backend import NOT_BUILT, NUMPY, Backend
 from ..report.tables import Table
 from .subjects import FIT, SUBJECTS
+from .timing import PYTHON, Timing, counted, label, slowest_first
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PYTHON, NUMPY = Backend("python"), Backend("numpy")
 SKIPPED = "skipped"
 
 
@@ -46,51 +46,6 @@ class Machine(NamedTuple):
     python: str
     numpy: str
     kernels: str | None
-
-
-class Timing(NamedTuple):
-    """One task on one backend. Whatever was skipped has no Timing.
-
-    Attributes
-    ----------
-    model, task, backend : str
-        What ran.
-    rows, columns : int
-        The size of X.
-    threads : int
-        The model's n_jobs. BLAS chooses its own.
-    seconds : float
-        The time of the shortest call.
-    calls : int
-        How many calls were timed.
-    peak_bytes : int or None
-        The most memory that a whole fit held, beyond X and y.
-    difference : float
-        From NumPy's answer, as a share of its largest number.
-
-    Examples
-    --------
-    >>> import scratchmle as mle
-    >>> report = mle.profile("logistic", rows=100, columns=2, progress=False)
-    >>> timing = report.timings[0]
-    >>> timing.model, timing.rows, timing.task
-    ('logistic', 100, 'likelihood')
-    """
-
-    model: str
-    rows: int
-    columns: int
-    task: str
-    backend: str
-    threads: int
-    seconds: float
-    calls: int
-    peak_bytes: int | None
-    difference: float
-
-    @property
-    def ran_on(self) -> Backend:
-        return Backend(self.backend, self.threads)
 
 
 @dataclass(repr=False)
@@ -131,7 +86,7 @@ class Profile:
         system, cores, python, numpy, kernels = self.machine
         worst = max(timing.difference for timing in self.timings)
         notes = [
-            f"{system}, {_counted(cores, 'core')}, Python {python}, NumPy {numpy}, "
+            f"{system}, {counted(cores, 'core')}, Python {python}, NumPy {numpy}, "
             f"kernels: {kernels or 'none'}.",
             "Each time is the shortest measured; in brackets, the speed-up over NumPy.",
             "Peak memory is that of the whole fit's arrays and objects, beyond X and y.",
@@ -178,20 +133,6 @@ class Profile:
         return scaling_plot(self.timings)
 
 
-def label(backend: Backend) -> str:
-    if backend.name == "cython":
-        return f"Cython, {_counted(backend.threads, 'thread')}"
-    return "NumPy" if backend == NUMPY else "plain Python"
-
-
-def slowest_first(timings: list[Timing]) -> list[Backend]:
-    """The backends that ran: plain Python, NumPy, and Cython by its threads."""
-    ran = {timing.ran_on for timing in timings}
-    return sorted(
-        ran, key=lambda backend: (backend != PYTHON, backend != NUMPY, backend)
-    )
-
-
 def _table(timings: list[Timing]) -> Table:
     name, n, p = timings[0][:3]
     subject, backends = SUBJECTS[name], slowest_first(timings)
@@ -217,7 +158,7 @@ def _table(timings: list[Timing]) -> Table:
     tasks = dict.fromkeys(timing.task for timing in timings)
     rows = [[task, *(time(task, backend) for backend in backends)] for task in tasks]
     return Table(
-        f"{subject.title}: {n:,} simulated rows x {_counted(p, 'column')} "
+        f"{subject.title}: {n:,} simulated rows x {counted(p, 'column')} "
         f"({_megabytes(8 * n * p)})",
         ["", *map(label, backends)],
         [*rows, ["peak memory", *map(memory, backends)]],
@@ -231,7 +172,3 @@ def _rounded(value: float, digits: int) -> str:
 
 def _megabytes(count: int) -> str:
     return f"{_rounded(count / 1e6, 2)} MB"
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"

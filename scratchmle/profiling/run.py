@@ -12,12 +12,19 @@ import numpy as np
 
 from ..base.options import check_flag, check_number
 from ..base.types import Matrix, Vector
-from ..kernels.backend import Backend, instruction_set, instruction_sets, usable_cores
+from ..kernels.backend import (
+    NUMPY,
+    Backend,
+    instruction_set,
+    instruction_sets,
+    usable_cores,
+)
 from .agreement import check_agreement
 from .measure import best_time, let_blas_rest, peak_bytes
 from .options import check_output, check_plot, read_models, read_sizes
-from .report import NUMPY, PYTHON, Machine, Profile, Timing, label
+from .report import Machine, Profile
 from .subjects import FIT, SUBJECTS, Subject, Tasks
+from .timing import PYTHON, Timing, label
 
 ROWS, COLUMNS, PYTHON_SECONDS = (1_000, 100_000), 10, 2.0  # the defaults
 PATIENCE = 22  # seconds after which a default run starts no more work

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from matplotlib.figure import Figure
 
-from .report import NUMPY, PYTHON, Timing, label, slowest_first
+from ..kernels.backend import NUMPY
 from .subjects import SUBJECTS
+from .timing import PYTHON, Timing, label, slowest_first
 
 # Colour-blind-safe colours, and a marker each for print.
 STYLES = {

@@ -14,7 +14,7 @@ from ..base.data import Data, check_same_index, read_weights, with_classes
 from ..base.errors import InputError, SingleClassError
 from ..base.estimator import with_options
 from ..base.options import check_number
-from ..base.supervised import Classifier
+from ..base.supervised import Classifier, weighted_rows
 from ..base.types import Matrix, Vector
 from ..inference.bayes_rule import least_loss, log_posteriors
 from ..kernels.backend import compiled
@@ -185,7 +185,7 @@ class PixelClassifier(Classifier):
     def accuracy(
         self,
         X: ArrayLike,
-        y: ArrayLike,
+        y: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         *,
         mask: ArrayLike | None = None,
@@ -207,6 +207,7 @@ class PixelClassifier(Classifier):
         -------
         Accuracy
         """
+        X, y, sample_weight = weighted_rows(self, X, y, sample_weight)
         pixels = self._read_pixels(X, mask)
         check_same_index(X=X, y=y, sample_weight=sample_weight)
         rows, y, weights = _labelled(pixels, y, sample_weight, self.unclassified_)
@@ -214,7 +215,10 @@ class PixelClassifier(Classifier):
         return tally(y, predicted, weights, self.unclassified_, self.classes_)
 
     def score(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> float:
         """The share that is classified correctly. A rejected row counts as wrong.
 

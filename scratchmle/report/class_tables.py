@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.types import Matrix
+from ..base.types import Matrix, Vector
 from .tables import Table, number
 
 MOST_COLUMNS, TOP_WORDS = 40, 5
@@ -50,6 +50,13 @@ def _name(model: Any, j: int) -> str:
 
 
 def _table(title: str, model: Any, rows: list[list[str]], notes: list[str]) -> Table:
-    if len(model.classes_) == 2:
-        notes.append(f"The positive class is {model.classes_.tolist()[1]!r}.")
+    title = with_positive_class(title, model.classes_)
     return Table(title, ["class", *map(str, model.classes_)], rows, notes)
+
+
+def with_positive_class(title: str, classes: Vector) -> str:
+    """Of two classes, the second is the one whose odds a classifier gives."""
+    if len(classes) != 2:
+        return title
+    base, positive = classes.tolist()
+    return f"{title}. Positive class: {positive!r} (against {base!r})"

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..base.types import Vector
+from .class_tables import with_positive_class
 from .tables import Table, number
 
 Stump: TypeAlias = Any  # as in models/stumps.py
@@ -34,14 +35,15 @@ def stump_table(
         ]
 
     notes = ["Each error is a share of that round's row weights."]
-    if len(classes) == 2:
-        notes.append(f"The positive class is {classes[1]}.")
     if stumps[-1].error == 0:
         notes.append("Stopped at a perfect stump, whose infinite vote is capped.")
     elif len(stumps) < rounds_asked:
         notes.append("Stopped early: no further stump beats chance.")
     return Table(
-        f"AdaBoost: {len(stumps)} of {rounds_asked} rounds, {len(classes)} classes",
+        with_positive_class(
+            f"AdaBoost: {len(stumps)} of {rounds_asked} rounds, {len(classes)} classes",
+            classes,
+        ),
         ["round", "if", "then", "else", "error", "vote"],
         [[str(t), *cells(stump)] for t, stump in enumerate(stumps, start=1)],
         notes,

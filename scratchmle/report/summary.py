@@ -18,6 +18,11 @@ COVARIANCES = {
     **{f"HC{i}": f"sandwich (HC{i})" for i in range(4)},
     "ols": "least squares, with the unbiased variance",
 }
+WEIGHTINGS = {
+    "frequency": "frequency, so each counts repeated rows",
+    "sampling": "sampling, so n is the number of rows and the errors are a sandwich",
+    "precision": "precision, so sigma is that of a row of average weight",
+}
 
 
 def summarize(result: Result, level: float) -> Table:
@@ -30,7 +35,9 @@ def summarize(result: Result, level: float) -> Table:
     ]
     notes = [*result.notes, *_fit_lines(result), *_method_lines(result)]
     return Table(
-        result.title, *estimate_cells(result, level, result.names, columns), notes
+        result.heading(result.title),
+        *estimate_cells(result, level, result.names, columns),
+        notes,
     )
 
 
@@ -69,8 +76,8 @@ def _fit_lines(result: Result) -> list[str]:
         )
     if facts.get("df_resid", 1) <= 0:
         lines.append(
-            "No observations are left over to estimate errors from. sample_weight counts "
-            "repeated rows, so weights that sum to 1 are one observation."
+            "No observations are left over to estimate errors from. Frequency weights "
+            "count repeated rows, so those that sum to 1 are one observation."
         )
     elif "f_statistic" in facts and result.n_slopes:
         pvalue = scipy.special.fdtrc(
@@ -86,23 +93,19 @@ def _fit_lines(result: Result) -> list[str]:
             f"McFadden's pseudo-R²: {number(result.pseudo_r2, 4)}"
             + ("" if result.is_discrete else " (which depends on the unit of y)")
         )
-        if result.prior is None and result.converged and result.n_slopes:
-            statistic = max(0.0, 2 * (result.loglik - result.null_loglik))
-            pvalue = scipy.special.chdtrc(result.n_slopes, statistic)
-            lines.append(
-                f"LR test that all slopes are 0: χ²({result.n_slopes}) = "
-                f"{statistic:.5g}, p = {number(pvalue, 3)}"
-                + (
-                    " (not robust)"
-                    if result.cov_type.startswith(("HC", "cluster"))
-                    else ""
-                )
+        if test := result.slopes_test:
+            line = (
+                f"LR test that all slopes are 0: {test.distribution} = "
+                f"{test.statistic:.5g}, p = {number(test.pvalue, 3)}"
             )
+            lines.append(line + test.caveat)
     return lines
 
 
 def _method_lines(result: Result) -> list[str]:
     lines = [f"Prior: {result.prior}"] if result.prior else []
+    if weighting := result.fingerprint.weighting:
+        lines.append(f"Weights: {WEIGHTINGS[weighting]}")
     if result.fixed:
         given = (
             f"{k} = {v:g}" if isinstance(v, float) else k
@@ -116,6 +119,18 @@ def _method_lines(result: Result) -> list[str]:
     if result.boundary:
         lines.append(
             f"On the boundary, with no standard error: {listing(result.boundary, 12)}"
+        )
+    if result.covariance.bread is not None and result.covariance.says_nothing().any():
+        names = [
+            k
+            for k, is_0 in zip(
+                result.names, result.covariance.says_nothing(), strict=True
+            )
+            if is_0
+        ]
+        lines.append(
+            f"No standard error for {listing(names, 12)}: the sandwich is 0 by construction, "
+            "since a cluster or a row has a parameter of its own."
         )
     if not result.converged:
         return [

@@ -12,8 +12,9 @@ from scratchmle.__main__ import main
 from scratchmle.kernels import loops
 from scratchmle.profiling import DisagreementError, Profile, measure, run, simulated
 from scratchmle.profiling.agreement import check_agreement
-from scratchmle.profiling.report import Machine, Timing
+from scratchmle.profiling.report import Machine
 from scratchmle.profiling.subjects import SUBJECTS, Subject
+from scratchmle.profiling.timing import Timing
 
 
 @pytest.fixture(autouse=True)

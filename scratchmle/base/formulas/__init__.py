@@ -13,6 +13,6 @@ empty_cells.py   the columns of X that an empty cell leaves nothing to estimate 
 variables.py     the frame's columns as marginal effects see them
 """
 
-from .formula import Formula, NewRows, Rows
+from .formula import Formula, NewRows, Rows, is_frame
 
-__all__ = ["Formula", "NewRows", "Rows"]
+__all__ = ["Formula", "NewRows", "Rows", "is_frame"]

@@ -3,15 +3,15 @@
 The files beside this one load pandas and formulaic, so each method imports its own.
 """
 
+from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import as_vector
-from ..arrays import Features
+from ..arrays import Features, as_vector
 from ..options import check_choice
-from ..types import Matrix, Vector
+from ..types import Matrix, Term, Vector
 
 
 class Rows(NamedTuple):
@@ -32,6 +32,12 @@ class NewRows(NamedTuple):
     kept: Vector
 
 
+def is_frame(table: Any) -> bool:
+    return isinstance(table, Mapping) or (
+        hasattr(type(table), "columns") and not isinstance(table, Features)
+    )
+
+
 class Formula:
     """The first `read` learns the types, levels and transforms. Nothing else changes it.
 
@@ -43,15 +49,14 @@ class Formula:
     ) -> None:
         check_choice("missing", missing, ("raise", "drop"))
         if find_spec("formulaic") is None:
-            raise ImportError(
-                'Formulas need formulaic: from a clone, pip install ".[formulas]".'
-            )
+            raise ImportError("Formulas need formulaic: pip install formulaic.")
         from .design import Design
         from .frames import column_names, columns_among
         from .parsing import parse
 
         self.text, self.missing = text, missing
         self.more_columns = {k: v for k, v in more.items() if isinstance(v, str)}
+        self.has_own_offset = more.get("offset") is not None  # beside any offset(...)
         self._terms = parse(text, column_names(frame), columns_among(frame, more))
         self._design = Design(self._terms)
         self._types: dict[str, Any] | None = None
@@ -100,6 +105,36 @@ class Formula:
             kept = np.ones(len(table), bool)
         table = self._typed(table)
         return NewRows(self._design.features(table), self._offset(table), kept)
+
+    def takes(self, frame: Any) -> bool:
+        """Whether this is a frame that has every column of the right side."""
+        needed = self._terms.x_columns + self._terms.offset_columns
+        return is_frame(frame) and set(needed) <= set(self.columns_of(frame))
+
+    def columns_of(self, frame: Any) -> list[str]:
+        from .frames import column_names
+
+        return column_names(frame) if is_frame(frame) else []
+
+    def values_of(self, frame: Any, name: str) -> Vector:
+        """One column, as an array."""
+        from .frames import read_columns
+
+        return read_columns(frame, [name])[name].to_numpy()
+
+    def offset_with(self, frame: Any, kept: Vector, name: str, values: Any) -> Term:
+        """How much the offset(...) terms change when one column is set to `values`."""
+        from .frames import read_columns, with_column
+
+        if name not in self._terms.offset_columns:
+            return 0.0
+        table = read_columns(frame, self._terms.offset_columns).loc[kept]
+        before, after = (
+            self._offset(self._typed(t))
+            for t in (table, with_column(table, name, values))
+        )
+        assert before is not None and after is not None
+        return after - before
 
     def design_with(
         self, frame: Any, kept: Vector, name: str, values: Any, jumps: bool = True

@@ -1,0 +1,53 @@
+"""scikit-learn's metadata routing: which of a search's vectors go to which method."""
+
+import copy
+from inspect import signature
+from typing import Any, TypeVar
+
+from .errors import InputError
+
+Model = TypeVar("Model")
+METHODS = ("fit", "score", "predict", "predict_proba", "decision_function")
+# Without these the model would be another, so they are always wanted. Weights might
+# be meant for the scorer alone, so as in scikit-learn the user has to say.
+DEFAULTS = {
+    "exposure": True,
+    "offset": True,
+    "event": True,
+    "sample_weight": None,
+    "mask": None,
+}
+
+
+def get_metadata_routing(self: Any) -> Any:
+    """What each method asks scikit-learn's pipelines and searches to pass on."""
+    from sklearn.utils.metadata_routing import MetadataRequest
+
+    if (request := vars(self).get("_metadata_request")) is not None:
+        return copy.deepcopy(request)
+    request = MetadataRequest(owner=type(self).__name__)
+    wanted = DEFAULTS | {"groups": vars(self).get("cov") == "cluster"}
+    for method in METHODS:
+        if callable(function := getattr(type(self), method, None)):
+            for name in signature(function).parameters.keys() & wanted.keys():
+                getattr(request, method).add_request(param=name, alias=wanted[name])
+    return request
+
+
+def requester(method: str) -> Any:
+    def set_request(self: Model, **aliases: bool | str | None) -> Model:
+        request = get_metadata_routing(self)
+        requests = getattr(request, method)
+        for name, alias in aliases.items():
+            if name not in requests.requests:
+                raise InputError(f"{method} of {type(self).__name__} takes no {name}.")
+            requests.add_request(param=name, alias=alias)
+        vars(self)["_metadata_request"] = request  # scikit-learn's clone keeps this
+        return self
+
+    set_request.__name__ = f"set_{method}_request"
+    set_request.__doc__ = (
+        f"Say which vectors scikit-learn should pass to `{method}`, as in "
+        "sample_weight=True.\n\nEach may be True, False, or the name that it goes by."
+    )
+    return set_request
