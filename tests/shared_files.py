@@ -57,6 +57,12 @@ def expected_case(name):
     return case, frame
 
 
+def analysis(name):
+    """A textbook analysis, with R's answers, and its frame."""
+    case = read_reference(f"analyses/{name}.json")
+    return case, pd.read_csv(data_path(case["data"]))
+
+
 def hard_case(name):
     cases = read_reference("hard-cases/cases.json")
     return {case["name"]: case for case in cases}[name]

@@ -37,7 +37,9 @@ def test_examples_run_and_print_what_is_shown(name, tmp_path, monkeypatch):
 def test_has_an_example_and_describes_each_parameter(thing):
     text = inspect.cleandoc(thing.__doc__)
     assert re.search(r"^Examples\n-+\n", text, re.MULTILINE) and ">>>" in text
-    if not (isinstance(thing, type) and issubclass(thing, Exception)):
+    if thing in (mle.Result, mle.optimize.Trace):  # only a fit makes these
+        assert re.search(r"^Attributes\n-+\n", text, re.MULTILINE)
+    elif not (isinstance(thing, type) and issubclass(thing, Exception)):
         entries = re.findall(r"^([\w*, ]+?)(?: :.*)?$", text, re.MULTILINE)
         described = {name.strip("* ") for line in entries for name in line.split(",")}
         assert set(inspect.signature(thing).parameters) <= described

@@ -13,6 +13,7 @@
 
 # %%
 import math
+from functools import partial
 
 import course
 import matplotlib.pyplot as plt
@@ -80,7 +81,7 @@ print()
 for test, statistic in [
     (mle.wald_test, (shape - 1) ** 2 * information(shape)),
     (mle.lr_test, 2 * (profile(shape) - profile(1))),
-    (mle.score_test, slope(1) ** 2 / information(1)),
+    (partial(mle.score_test, cov="hessian"), slope(1) ** 2 / information(1)),
 ]:
     pvalue = math.erfc(np.sqrt(statistic / 2))  # P(χ² > statistic)
     theirs = test(weibull, days, null={"shape": 1})

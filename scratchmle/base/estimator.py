@@ -209,6 +209,9 @@ class Estimator:
         for name, value in vars(self).get("_options", {}).items():
             if name not in ("backend", "n_jobs", "simulate"):
                 setattr(twin, name, value)
+        # Only a fit settles what weights mean. Until then they just multiply each ℓᵢ.
+        if not self.__sklearn_is_fitted__() and vars(self).get("weighting", "") is None:
+            vars(twin)["weighting"] = "frequency"
         return twin
 
 

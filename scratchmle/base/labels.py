@@ -74,7 +74,8 @@ def check_classes(classes: Vector, n_rows: int) -> None:
     if classes.dtype.kind == "f" and len(classes) > 2 and (classes % 1).any():
         if classes.min() >= 0 and classes.max() <= 1:
             raise InputError(
-                f"Unknown label type: y holds proportions ({listing(classes, 3)}). Give "
+                f"Unknown label type: y is continuous ({listing(classes, 3)}). If those are "
+                "proportions, give "
                 "each group two rows, with y = 1 and y = 0, and pass its successes and "
                 "its failures as their sample_weight."
             )

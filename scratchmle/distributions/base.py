@@ -174,8 +174,9 @@ class Distribution(Estimator):
         Likelihood
             It gives ℓ, the score and the Hessian at any parameters.
         """
+        model = self.as_fitted()
         return sample_likelihood(
-            self, read_sample_of(self, x, None, sample_weight, event, None)
+            model, read_sample_of(model, x, None, sample_weight, event, None)
         )
 
     @np.errstate(all="ignore")

@@ -242,9 +242,10 @@ class MultivariateNormal(Estimator):
         Likelihood
             It gives ℓ, the score and the Hessian at any parameters.
         """
-        given = read_given(self.mean, self.covariance)
+        model = self.as_fitted()
+        given = read_given(model.mean, model.covariance)
         data = weighted_as(
-            read_points(X, sample_weight, None, given), self.weighting, has_prior=False
+            read_points(X, sample_weight, None, given), model.weighting, has_prior=False
         )
         return holding_given(
             NormalLikelihood(self.title, data, *closed_form(data), given)

@@ -23,11 +23,12 @@ from ..linalg import is_well_conditioned
 from .chi_square import NO_SANDWICH, TestResult, likelihood_ratio
 from .covariance import row_lengths
 from .delta import linearize
+from .make_result import kind_for
 from .nesting import nesting
 from .restricted import Revisit
 from .result import Result
 from .revisit import as_at_fit, likelihood_of_fit, read_null, result_of
-from .sandwich import KINDS, SANDWICHES, covariance_of, kind_for, outer_products
+from .sandwich import KINDS, SANDWICHES, covariance_of, outer_products
 
 
 def lr_test(

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.data import Data
 from ..base.errors import BoundaryWarning, warn
 from ..base.estimator import Estimator
 from ..fitting.boundary import possible_edges
@@ -18,7 +19,7 @@ from ..optimize.trace import Trace
 from .covariance import Covariance
 from .fingerprint import fingerprint
 from .result import Result
-from .sandwich import covariance_of, kind_for
+from .sandwich import SANDWICHES, covariance_of
 
 
 @np.errstate(all="ignore")
@@ -53,6 +54,11 @@ def make_result(optimum: Optimum, model: Estimator, **known: Any) -> Result:
         fingerprint=fingerprint(likelihood, with_sketch=fields.get("form") is not None),
         **fields,
     )
+
+
+def kind_for(cov: str, data: Data) -> str:
+    """Sampling weights say nothing of how much each row tells us: they need a sandwich."""
+    return "HC0" if data.weighting == "sampling" and cov not in SANDWICHES else cov
 
 
 def _estimate_and_errors(optimum: Optimum, cov: str) -> dict[str, Any]:

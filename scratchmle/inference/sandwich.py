@@ -14,7 +14,6 @@ is one row whose score is ws, and adds w²·ssᵀ.
 import numpy as np
 
 from ..base.arrays import in_rows
-from ..base.data import Data
 from ..base.errors import InputError
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
@@ -23,11 +22,6 @@ from .covariance import Covariance
 
 SANDWICHES = ("HC0", "HC1", "HC2", "HC3", "cluster")
 KINDS = ("hessian", "expected", "opg", *SANDWICHES)
-
-
-def kind_for(cov: str, data: Data) -> str:
-    """Sampling weights say nothing of how much each row tells us: they need a sandwich."""
-    return "HC0" if data.weighting == "sampling" and cov not in SANDWICHES else cov
 
 
 def covariance_of(
@@ -59,7 +53,7 @@ def covariance_of(
     # At the top, scores cancel within whatever has a parameter of its own: a cluster, or
     # a single row. B is then 0 there, or rounding, far below the rows' own squares.
     floor = 1e-6 * np.sqrt(np.sum(squares / information.diagonal()) / max(len(phi), 1))
-    if likelihood.data.n_observations <= len(phi):
+    if likelihood.data.n_observations <= len(phi) and not np.any(prior):
         floor = np.inf
     return Covariance(root @ directions * np.sqrt(spreads), root, floor)
 

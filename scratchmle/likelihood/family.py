@@ -84,6 +84,7 @@ class Family(NamedTuple):
     null_fit: Callable[..., NullFit] | None = None
     # −E[ℓ″] as a function of η, where that is not simply −ℓ″.
     information: Callable[..., Term | Curvatures] | None = None
+    is_concave: bool = False  # −ℓ″ is positive everywhere, like its expectation
     # Of (η, y), for lifetimes: the same, for as long as the row was watched.
     information_at_risk: Callable[..., Term | Curvatures] | None = None
     # Of (y, extra): the ways in which a row's η can run off without lowering its ℓ.

@@ -169,6 +169,8 @@ class RegressionLikelihood(Likelihood):
         return self._total_information(phi, self.family.information, with_y=False)
 
     def positive_information(self, phi: Vector) -> Matrix | None:
+        if self.family.is_concave:
+            return -self.sums(phi, 2).hessian
         if "event" in self.data.vectors and self.family.information_at_risk:
             return self._total_information(
                 phi, self.family.information_at_risk, with_y=True

@@ -20,9 +20,9 @@ from ..fitting.optimum import Optimum
 from ..fitting.pipeline import climb
 from ..inference.covariance import Covariance
 from ..inference.intervals import sigma_interval
-from ..inference.make_result import make_result
+from ..inference.make_result import kind_for, make_result
 from ..inference.result import Result
-from ..inference.sandwich import KINDS, covariance_of, kind_for
+from ..inference.sandwich import KINDS, covariance_of
 from ..likelihood.base import Likelihood
 from ..likelihood.design import Design, checked_design, make_pass, typical
 from ..likelihood.family import Family
@@ -144,6 +144,12 @@ class SumOfSquares(RegressionLikelihood):
     def names_with_sigma(self) -> list[str]:
         return [*column_names(self.names, ["sigma"]), "sigma"]
 
+    @cached_property
+    def constant(self) -> float:
+        """What the weights add to the normal ℓ."""
+        is_precision = self.data.weighting == "precision"
+        return precision_constant(self.data) if is_precision else 0.0
+
     def form(self) -> Form:
         form = super().form()
         return form._replace(blocks=[*form.blocks, Block([len(self.names)])])  # and σ
@@ -153,7 +159,7 @@ class SumOfSquares(RegressionLikelihood):
             """The trace shows the whole model, with the best σ for each line."""
             total = max(-2 * value, 0)  # RSS, plus any penalty
             sigma = math.sqrt(total / self.n)
-            loglik = normal_loglik(total, sigma, self.n) + precision_constant(self.data)
+            loglik = normal_loglik(total, sigma, self.n) + self.constant
             return np.append(self.to_user(phi), sigma), loglik
 
         unit = self.rss_at_level / self.n or 1.0
@@ -235,7 +241,7 @@ def result_with_sigma(
             "unbounded. Check that y is not computed from the columns of X.",
             BoundaryWarning,
         )
-    loglik = normal_loglik(rss, sigma, squares.n) + precision_constant(squares.data)
+    loglik = normal_loglik(rss, sigma, squares.n) + squares.constant
     known["facts"] = {
         "rss": rss,
         "df_resid": squares.data.n_observations - df,
@@ -299,8 +305,7 @@ def _analysis_of_variance(
     }
     known: dict[str, Any] = {
         "facts": facts,
-        "null_loglik": normal_loglik(tss, math.sqrt(tss / n), n)
-        + precision_constant(squares.data),
+        "null_loglik": normal_loglik(tss, math.sqrt(tss / n), n) + squares.constant,
     }
     if cov == "ols":
         facts["f_statistic"] = (tss - rss) / (size - intercept) / variance

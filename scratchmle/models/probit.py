@@ -58,6 +58,7 @@ PROBIT = Family(
     support=ZERO_OR_ONE,
     null_fit=null_fit,
     information=information,
+    is_concave=True,
     escapes=escapes,
     distribution="bernoulli",
 )

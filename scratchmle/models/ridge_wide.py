@@ -9,8 +9,9 @@ from ..base.limits import check_parameter_count
 from ..base.types import Matrix, Vector
 from ..fitting.pipeline import find_optimum
 from ..inference.covariance import Covariance
+from ..inference.make_result import kind_for
 from ..inference.result import Result
-from ..inference.sandwich import SANDWICHES, kind_for
+from ..inference.sandwich import SANDWICHES
 from ..kernels.backend import choose_backend
 from ..likelihood.family import Family
 from ..likelihood.prior import GaussianPrior

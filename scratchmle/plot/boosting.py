@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from ..base.errors import InputError
 from ..base.options import check_count
+from ..base.supervised import weighted_rows
 from ..models.adaboost import AdaBoostClassifier
-from .classifiers import draw_regions, draw_rows, grid_around, read_plane
+from .classifiers import draw_regions, draw_rows, grid_around, read_plane, variables_of
 from .style import (
     COLORS,
     GREY,
@@ -30,7 +31,7 @@ from .style import (
 def boosting_errors(
     model: AdaBoostClassifier,
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     *,
     test: tuple[ArrayLike, ...] | None = None,
@@ -69,7 +70,7 @@ def boosting_errors(
     rounds = _rounds(model)
     sets: dict[str, tuple] = {"training": (X, y, sample_weight)}
     if test is not None:
-        if not (isinstance(test, tuple | list) and len(test) in (2, 3)):
+        if not (isinstance(test, tuple | list) and 1 <= len(test) <= 3):
             raise InputError("test must be (X, y) or (X, y, sample_weight).")
         sets["test"] = tuple(test)
     scores = {name: list(model.staged_score(*rows)) for name, rows in sets.items()}
@@ -91,7 +92,7 @@ def boosting_errors(
 def boosting_weights(
     model: AdaBoostClassifier,
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     *,
     ax: "Axes | None" = None,
@@ -149,7 +150,7 @@ def boosting_weights(
 def boosting_round(
     model: AdaBoostClassifier,
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     *,
     round: int,
@@ -196,7 +197,7 @@ def boosting_round(
 def animate_boosting(
     model: AdaBoostClassifier,
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     *,
     file: File,
@@ -251,7 +252,9 @@ def _rounds(model: Any) -> range:
 
 
 def _stages(model: Any, X: Any, y: Any, sample_weight: Any) -> Iterator[tuple]:
-    rounds, data = _rounds(model), read_plane(model, X, y, sample_weight)
+    rounds, sample_weight = _rounds(model), weighted_rows(model, X, y, sample_weight)[2]
+    X, y = variables_of(model, X, y)
+    data = read_plane(model, X, y, sample_weight)
     counted = slice(None) if sample_weight is None else np.ravel(sample_weight) > 0
     for number, stump, weights, proba in zip(
         rounds,

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+import sklearn
+from numpy.testing import assert_allclose
 from simulated import REGRESSIONS, regression
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.exceptions import UnsetMetadataPassedError
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -85,3 +88,52 @@ def test_distributions_cross_validate_by_log_density(family):
     x = mle.distributions.Weibull(2, 1).sample(100, seed=0)[:, None]
     scores = cross_val_score(make_pipeline(family()), x, cv=2, error_score="raise")
     assert scores[0] == pytest.approx(family().fit(x[50:]).logpdf(x[:50]).mean())
+
+
+def test_metadata_routing():
+    make, X, y, more = regression("poisson")
+    weights, folds = np.arange(len(y)) % 3, list(KFold(3).split(X))
+
+    def by_hand(**more):
+        return [
+            make()
+            .fit(X[train], y[train], **{k: v[train] for k, v in more.items()})
+            .score(X[test], y[test], **{k: v[test] for k, v in more.items()})
+            for train, test in folds
+        ]
+
+    def scores(model, **more):
+        return cross_val_score(model, X, y, cv=folds, params=more, error_score="raise")
+
+    with sklearn.config_context(enable_metadata_routing=True):
+        assert_allclose(scores(make_pipeline(StandardScaler(), make())), by_hand())
+        assert_allclose(
+            scores(make_pipeline(StandardScaler(), make()), **more), by_hand(**more)
+        )
+        search = GridSearchCV(make(), {"alpha": [0]}, cv=folds, error_score="raise")
+        assert_allclose(search.fit(X, y, **more).best_score_, np.mean(by_hand(**more)))
+
+        with pytest.raises(UnsetMetadataPassedError):
+            scores(make(), sample_weight=weights)
+        model = (
+            make()
+            .set_fit_request(sample_weight=True)
+            .set_score_request(sample_weight=True)
+        )
+        assert_allclose(
+            scores(model, sample_weight=weights), by_hand(sample_weight=weights)
+        )
+        with pytest.raises(mle.InputError, match="takes no event"):
+            model.set_fit_request(event=True)
+        groups = np.arange(len(y)) % 30
+        for cov in "hessian", "cluster":
+            cv = GroupKFold(3)
+            assert np.isfinite(
+                cross_val_score(make(cov=cov), X, y, cv=cv, params={"groups": groups})
+            ).all()
+
+
+def test_a_search_without_routing_names_the_cure():
+    make, X, y, more = regression("poisson")
+    with pytest.raises(mle.InputError, match="enable_metadata_routing"):
+        GridSearchCV(make(), {"alpha": [0]}, error_score="raise").fit(X, y, **more)

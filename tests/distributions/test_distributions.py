@@ -397,3 +397,9 @@ class TestMultivariateNormal:
         with pytest.raises(mle.CollinearityError) as caught:
             d.MultivariateNormal().fit(np.c_[self.X, self.X[:, 0] + self.X[:, 1]])
         assert caught.value.columns == ["x0", "x1", "x3"]
+
+
+def test_a_multivariate_cdf_does_not_depend_on_units():
+    units, rho = np.array([1e-8, 1e8]), 0.5
+    normal = d.MultivariateNormal(units, np.outer(units, units) * [[1, rho], [rho, 1]])
+    assert_allclose(normal.cdf(units), 0.25 + np.arcsin(rho) / (2 * np.pi))

@@ -73,8 +73,8 @@ def test_that_the_shape_is_one(name):
         options = {"null": null, **more}
         if variant == "log":
             options["null"] = lambda p: np.log(p["shape"])
-        elif variant:
-            options["cov"] = variant
+        elif test == "score":
+            options["cov"] = variant or "hessian"
         ours = getattr(mle, f"{test}_test")(model, x, **options)
         assert_allclose(
             [ours.statistic, ours.pvalue],

@@ -212,7 +212,9 @@ def test_tests_that_make_no_sense_are_refused():
             "not at its maximum",
         ),
         (
-            lambda: mle.score_test(d.Normal().fit(x), x, null={"sigma": 100}),
+            lambda: mle.score_test(
+                d.Normal().fit(x), x, null={"sigma": 100}, cov="hessian"
+            ),
             "positive definite",
         ),
     ]:

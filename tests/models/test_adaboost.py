@@ -207,7 +207,7 @@ def test_names_and_labels_reach_the_summary():
     assert model.predict(X).tolist() == ["well", "well", "ill", "ill", "ill"]
     table = model.summary()
     assert table.rows == [["1", "<b>age</b> <= 35", "well", "ill", "0.2", "1.38629"]]
-    assert "The positive class is well." in table.notes
+    assert "Positive class: 'well' (against 'ill')" in table.caption
     with pytest.raises(InputError, match="another order"):
         model.predict(X.iloc[:, ::-1])
 

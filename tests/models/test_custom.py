@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,7 +63,7 @@ def test_same_inference_as_the_built_in_model(cov):
         d.Weibull(cov=cov).fit(DAYS, **more),
     )
     assert_same_fit(ours, theirs)
-    for test in mle.lr_test, mle.wald_test, mle.score_test:
+    for test in mle.lr_test, mle.wald_test, partial(mle.score_test, cov="opg"):
         mine, built_in = (
             test(m, DAYS, null={"shape": 1.2}, **more) for m in (ours, theirs)
         )

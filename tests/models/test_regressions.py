@@ -251,6 +251,7 @@ def test_weibull_predictions_and_exact_fit():
     assert_allclose(
         model.predict_survival(X, [0, 2.0]), np.c_[lives.sf(0), lives.sf(2)]
     )
-    assert_allclose(model.residuals(X, y, "pearson"), (y - lives.mean()) / lives.std())
+    pearson = model.residuals(X, y, "pearson", event=np.ones(len(y)))
+    assert_allclose(pearson, (y - lives.mean()) / lives.std())
     with pytest.raises(mle.NoMaximumError, match="shape"):
         model.fit(X, np.exp(X[:, 0]))

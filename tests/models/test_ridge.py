@@ -117,3 +117,16 @@ def test_the_likelihood_carries_the_prior(alpha):
         for order, exact in enumerate([score, hessian]):
             slopes = differences(lambda p, L=L, i=order: L.log_prior(p, 2)[i], phi)
             assert_allclose(exact, slopes, atol=1e-8)
+
+
+@pytest.mark.parametrize("make", [mle.RidgeRegression, mle.LogisticRegression])
+@pytest.mark.parametrize("unit", [1e4, 1e7, 1e9, 1e11])
+def test_a_prior_splits_dependent_columns_exactly(make, unit, backend):
+    """Of all the splits with the same fit, it takes the one that is shortest."""
+    rng = np.random.default_rng(0)
+    x, z = np.round(unit * rng.normal(size=(2, 200)))
+    y = 1.0 * (unit * rng.logistic(size=200) < x + z)
+    X = np.c_[x, x, 3 * x, z, x + z, 0 * x]
+    a, b, c, of_z, of_sum, of_0 = make(alpha=1, backend=backend).fit(X, y).coef_.ravel()
+    assert_allclose([b, c, of_sum], [a, 3 * a, a + of_z], rtol=1e-6)
+    assert of_0 == 0

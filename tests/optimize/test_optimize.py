@@ -134,3 +134,18 @@ def test_verbose_prints_the_trace(capsys):
 def test_bad_option_is_named(options):
     with pytest.raises(mle.InputError, match=list(options)[-1]):
         mle.LogisticRegression(**options).fit(X, Y)
+
+
+@pytest.mark.parametrize("options", [{"solver": "bfgs"}, {"solver": "gradient"}])
+@pytest.mark.parametrize("n", [500, 80_000])
+def test_the_distance_is_exact_or_missing(options, n):
+    X, y = binary(n=n)
+    model = mle.LogisticRegression(**options).fit(X, y)
+    L, trace = model.likelihood(X, y), model.result_.trace
+    known = ~np.isnan(trace.distance)
+    exact = [
+        np.sqrt(L.score(t) @ np.linalg.solve(-L.hessian(t), L.score(t)))
+        for t in trace.params[known]
+    ]
+    assert_allclose(trace.distance[known], exact, rtol=1e-6, atol=1e-9)
+    assert known[0] and known[-1] and known.all() == (n == 500)
