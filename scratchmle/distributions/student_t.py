@@ -18,12 +18,11 @@ import numpy as np
 import scipy
 
 from ..base.bounds import POSITIVE, POSITIVE_OR_INFINITE, REAL
-from ..base.errors import FitError, InputError
+from ..base.errors import InputError
 from ..base.estimator import with_options
 from ..base.support import REALS
 from ..base.types import Vector
 from ..fitting.optimum import Optimum
-from ..fitting.pipeline import climb
 from ..likelihood.base import Likelihood
 from ..likelihood.special import log_t_constant, stirling_error
 from ..optimize.driver import maximize
@@ -34,6 +33,7 @@ from .base import Derivatives, Distribution, parameter
 from .gamma import shape_for_gap
 from .normal import location_scale
 from .sample import Sample
+from .student_t_peaks import StudentPeaks
 
 EM_STEPS = 4
 
@@ -110,6 +110,7 @@ class StudentT(Distribution):
     support = REALS
     nests = {"normal": True}
     own_solvers = ("auto", "em")
+    peaks = StudentPeaks()
 
     def loglik(self, x: Vector, loc: float, scale: float, df: float) -> Vector:
         square = ((x - loc) / scale) ** 2
@@ -164,23 +165,7 @@ class StudentT(Distribution):
         elif is_auto and em_applies:
             a_few = replace(by_em, max_iter=EM_STEPS)
             start = maximize(likelihood.problem(), start, a_few, trace).phi
-        try:
-            return climb(likelihood, start, solver, trace)
-        except FitError as error:
-            raise self._explained(error) from None
-
-    def _explained(self, error: FitError) -> FitError:
-        """If σ collapsed, say so: one repeated value can be given a spike of any height."""
-        if self.scale is None:
-            scales = error.trace.params[:, error.trace.names.index("scale")]
-            if scales[-1] < 1e-6 * scales[0]:
-                collapse = self.no_maximum(
-                    "scale",
-                    "the density shrinks to a spike on one value",
-                )
-                collapse.trace = error.trace
-                return collapse
-        return error
+        return self.peaks.climb(likelihood, start, solver, trace)
 
     def cumulative(self, x: Vector, loc: float, scale: float, df: float) -> Vector:
         z = (x - loc) / scale

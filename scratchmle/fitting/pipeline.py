@@ -1,7 +1,7 @@
 """The one way from a likelihood to its optimum, for every model."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ..base.estimator import Estimator
 from ..base.types import Vector
@@ -38,15 +38,29 @@ def find_optimum(
         return closed_form
 
     solver = choose_solver(options._replace(tol=options.tol * tol_factor))
+    peaks = peaks_of(model, likelihood) if likelihood.names else None
     with likelihood.backend.sharing_cores(len(likelihood.names)):
         if likelihood.n_rows >= LEAST_ROWS and options.leaves_route_open:
             optimum = warm_start(likelihood, solver)
+            if optimum is not None and peaks and peaks.is_in_doubt(optimum):
+                return peaks.look_further(
+                    optimum, optimum.likelihood, optimum.phi, solver
+                )
             if optimum is not None:
                 return optimum
         start = likelihood.first_guess() if guess is None else guess
         if options.start is not None:
             start = likelihood.read_start(options.start)
+        elif peaks and options.n_steps is None:
+            is_newton = options.solver in ("auto", "newton") and options.line_search
+            insist = is_newton and options.max_iter is None
+            return peaks.search(likelihood, start, solver, search, insist)
         return (search or climb)(likelihood, start, solver)
+
+
+def peaks_of(model: Estimator, likelihood: Likelihood) -> Any:
+    """Where ℓ may have several peaks, the model or its prior has a `Peaks` (peaks.py)."""
+    return getattr(likelihood.prior, "peaks", None) or getattr(model, "peaks", None)
 
 
 def climb(

@@ -19,8 +19,10 @@ from ..likelihood.design import design_matrix, make_pass
 from ..likelihood.fixed import Held
 from ..likelihood.regression import RegressionLikelihood
 from ..likelihood.squares import SQUARES
+from .wild_rows import centre_and_spread
 
 NEGLIGIBLE = 1e-9  # a margin this small, beside the terms that it sums, is zero
+VISIBLE = 1e-5  # a margin that the linear program can tell from zero
 
 
 def check_runaway(likelihood: Likelihood, phi: Vector) -> None:
@@ -91,12 +93,9 @@ class Margins:
         self.is_intercept = np.array(self.columns) == 0
         # Work on X's own columns, so that a zero in d leaves that column out.
         rows, X = likelihood.design.rows, likelihood.data.X.values
-        low, high = X.min(axis=0).astype(float), X.max(axis=0).astype(float)
-        centre = (
-            np.median(X[:: 1 + len(X) // 256], axis=0) * likelihood.design.intercept
-        )
-        scale = np.maximum(high - centre, centre - low)
-        self.rows = rows._replace(X=X, centre=centre.astype(float), scale=scale)
+        # Measured against a wild value, all the others would look like zeros.
+        centre, scale = centre_and_spread(X, likelihood.design.intercept)
+        self.rows = rows._replace(X=X, centre=centre, scale=scale)
 
         self.total = sum(self._of(b).sum(axis=0) for b in likelihood.row_blocks())
         self.active = self._of(
@@ -104,7 +103,7 @@ class Margins:
         )
 
     def _of(self, rows: slice) -> Matrix:
-        """A matrix M such that Md lists these rows' margins."""
+        """A matrix M such that Md lists these rows' margins, each in its own unit."""
         block, family = self.rows.take(rows), self.likelihood.family
         Z, parts = design_matrix(block), self.likelihood.parts
         assert family.escapes is not None
@@ -114,7 +113,8 @@ class Margins:
                 for signs in family.escapes(block.y, block.extra)
             ]
         )
-        return M[M.any(axis=1)]
+        M = M[M.any(axis=1)]
+        return M / np.abs(M).max(axis=1, keepdims=True)
 
     def fewest_needed(self, allowed: Vector) -> Vector | None:
         """A small set of the allowed coefficients that separates, if any does."""
@@ -129,26 +129,39 @@ class Margins:
 
     def _separating(self, allowed: Vector) -> Vector | None:
         """The coefficients that are not zero in the shortest separating direction."""
-        while allowed.any() and (d := self._shortest(allowed)) is not None:
-            # Any rows that it gets wrong join the program, the worst first.
-            worst = np.empty((0, len(d)))
-            for rows in self.likelihood.row_blocks():
-                M = self._of(rows)
-                M = np.vstack([worst, M[M @ d < -NEGLIGIBLE * (np.abs(M) @ np.abs(d))]])
-                worst = M[np.argsort(M @ d)[: 100 + 2 * len(d)]]
-            grown = np.unique(np.vstack([self.active, worst]), axis=0)
-            if not len(worst):
+        strict = np.empty((0, len(allowed)))
+        while allowed.any() and (d := self._shortest(allowed, strict)) is not None:
+            # Its tiniest entries may be needed, or be the solver's own error.
+            is_large = np.abs(d) > VISIBLE * np.abs(d).max()
+            if d[~is_large].any() and not len(self._worst_rows(d * is_large)):
+                return is_large
+            # Any rows that it gets wrong join the program.
+            if not len(worst := self._worst_rows(d)):
                 return np.abs(d) > NEGLIGIBLE * np.abs(d).max()
-            if len(grown) == len(np.unique(self.active, axis=0)):
-                break  # the classes overlap, though by less than the solver can see
-            self.active = grown
+            if len(grown := _joined(self.active, worst)) > len(_joined(self.active)):
+                self.active = grown
+            elif len(grown := _joined(strict, worst)) > len(strict):
+                strict = grown  # they were wrong by less than it can see
+            else:
+                break
         return None
 
-    def _shortest(self, allowed: Vector) -> Vector | None:
-        """Minimise Σ|slopes| subject to: active margins ≥ 0, and Σ all margins ≥ 1."""
-        M = np.vstack([self.active, self.total])[:, allowed]
+    def _worst_rows(self, d: Vector) -> Matrix:
+        """Some of the rows of M whose margin is negative, the worst first."""
+        worst = np.empty((0, len(d)))
+        for rows in self.likelihood.row_blocks():
+            M = self._of(rows)
+            M = np.vstack([worst, M[M @ d < -NEGLIGIBLE * (np.abs(M) @ np.abs(d))]])
+            worst = M[np.argsort(M @ d)[: 100 + 2 * len(d)]]
+        return worst
+
+    def _shortest(self, allowed: Vector, strict: Matrix) -> Vector | None:
+        """Minimise Σ|slopes| subject to: active margins ≥ 0, strict ones > 0, and
+        their mean over all the rows ≥ 1."""
+        M = np.vstack([self.active, strict, self.total])[:, allowed]
         cost = np.where(self.is_intercept, 1e-3, 1.0)[allowed]
-        least = np.append(np.zeros(len(self.active)), self.likelihood.n_rows)
+        counts = len(self.active), len(strict), 1
+        least = np.repeat([0, VISIBLE, self.likelihood.n_rows], counts)
         program = scipy.optimize.linprog(  # d = d⁺ − d⁻, with both parts ≥ 0
             np.tile(cost, 2), A_ub=np.hstack([-M, M]), b_ub=-least
         )
@@ -157,6 +170,10 @@ class Margins:
         d = np.zeros(len(allowed))
         d[allowed] = np.subtract(*np.split(program.x, 2))
         return np.where(np.abs(d) > 1e-12 * np.abs(d).max(), d, 0)
+
+
+def _joined(*matrices: Matrix) -> Matrix:
+    return np.unique(np.vstack(matrices), axis=0)
 
 
 def _error(

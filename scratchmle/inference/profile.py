@@ -7,13 +7,14 @@ symmetry and stays inside the bounds.
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ..base.errors import ConvergenceError
+from ..base.errors import ConvergenceError, NoMaximumError
 from ..base.estimator import Estimator
 from ..base.options import check_number
 from ..base.types import Matrix, Vector
@@ -21,6 +22,7 @@ from .restricted import Revisit
 from .revisit import position
 
 FAR = 1e8  # standard errors: a profile that has not dropped by here never will
+SAME = 1e-5  # root deviances that differ by less belong to one peak
 
 
 def profile_interval(
@@ -89,22 +91,30 @@ def _end(fit: Revisit, j: int, direction: int, z: float) -> float:
         return bound
     path = _path(estimate, result.se[j], direction, bound)
     last_s, last_phi = 1.0, _one_error_away(fit, j, direction)
+    accepted = fit.phi  # the last point that lay inside the interval
 
-    def root_deviance(s: float) -> float:
-        nonlocal last_s, last_phi
+    def root_deviance(s: float, nearest: bool = False) -> float:
+        nonlocal last_s, last_phi, accepted
         with np.errstate(invalid="ignore"):  # the others move almost in a straight line
             ahead = fit.phi + (last_phi - fit.phi) * s / last_s
         hints = [np.where(np.isfinite(ahead), ahead, last_phi)]
-        last_phi, value = fit.holding({j: path(s)}, *hints)
-        last_s = s
-        return math.sqrt(2 * max(fit.top - value, 0))
+        if fit.peaks:
+            hints.append(accepted)
+        last_phi, value = fit.holding({j: path(s)}, *hints, nearest=nearest)
+        last_s, root = s, math.sqrt(2 * max(fit.top - value, 0))
+        if root < z + SAME:
+            accepted = last_phi
+        return root
 
     if (
         bound in result.edges.get(name, ())
         and 2 * (fit.top - fit.holding({j: bound})[1]) <= z**2
     ):
         return bound
-    s = _solve(root_deviance, z)
+    # Follow one peak out. If another is higher where that ends, the interval goes on.
+    s = _solve(partial(root_deviance, nearest=True), z)
+    if fit.peaks and s is not None and root_deviance(s) < z - SAME:
+        s = _solve(root_deviance, z, low=s)
     return bound if s is None else path(s)
 
 
@@ -133,17 +143,24 @@ def _path(
     return lambda s: estimate - room * math.expm1(-s * se / abs(room))
 
 
-def _solve(rising: Callable[[float], float], target: float) -> float | None:
-    """The s > 0 at which an increasing, nearly straight function meets the target.
+def _solve(
+    rising: Callable[[float], float], target: float, low: float = 0.0
+) -> float | None:
+    """The s > low at which an increasing, nearly straight function meets the target.
 
     Secant steps, kept inside a bracket by bisection.
     """
-    low, high = 0.0, math.inf
-    last_s, last_value, s = 0.0, 0.0, target
+    high = unbounded = math.inf
+    last_s, last_value, s = 0.0, 0.0, 1.2 * low or target
     retreats = 0
     while s < FAR:
         try:
             value = rising(s)
+        except NoMaximumError:  # ℓ has no limit here, but it may drop enough before
+            if s - low < 1e-3 * s:
+                return None
+            unbounded, s = s, (low + s) / 2
+            continue
         except ConvergenceError:  # too far from the last fit to start from it
             if (retreats := retreats + 1) > 5:
                 if low > 3 * target:  # it is still level, far out: ℓ tends to a limit
@@ -158,5 +175,7 @@ def _solve(rising: Callable[[float], float], target: float) -> float | None:
             return guess if low <= guess <= high else s
         if not low < guess < min(high, 4 * s):
             guess = 4 * s if math.isinf(high) else (low + high) / 2
+        if guess >= unbounded:
+            guess = unbounded if unbounded - s < 1e-3 * s else (s + unbounded) / 2
         last_s, last_value, s = s, value, guess
     return None

@@ -5,6 +5,7 @@
 # With K linear predictors, predictor a's values start at eta[a·BLOCK] and
 # slope[a·BLOCK], and ∂²ℓ/∂ηₐ∂η_b (for b ≤ a) at curvature[(a·K + b)·BLOCK].
 
+from libc.float cimport DBL_MAX
 from libc.math cimport fabs
 
 ctypedef void (*RowTerms)(
@@ -101,23 +102,22 @@ cdef void negative_binomial(
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef double mu, shrink, m, alpha = eta[BLOCK]
-    cdef Jet ratio
+    cdef double log_alpha = vector_log(alpha)
+    cdef Jet G
     cdef double[BLOCK] rising, rising_slope, rising_bend
     log_rising(y, alpha, rising, rising_slope, rising_bend)
     for i in range(BLOCK):
         mu = vector_exp(eta[i])
-        ratio = log1p_ratio(alpha * mu)
+        G = damped_mean(eta[i], mu, alpha, log_alpha)  # log(1 + αμ)/α
         shrink = 1 / (1 + alpha * mu)
-        m = mu * shrink
+        m = 1 / (alpha + 1 / mu)  # μ/(1 + αμ), even if μ overflows
         loglik[i] = rising[i] + y[i] * eta[i] - extra[i]
-        loglik[i] -= (1 + alpha * y[i]) * mu * ratio.value
-        slope[i] = (y[i] - mu) * shrink  # ∂ℓ/∂η
-        slope[BLOCK + i] = rising_slope[i] - y[i] * m - mu * mu * ratio.slope  # ∂ℓ/∂α
+        loglik[i] -= (1 + alpha * y[i]) * G.value
+        slope[i] = y[i] * shrink - m  # ∂ℓ/∂η
+        slope[BLOCK + i] = rising_slope[i] - y[i] * m - G.slope  # ∂ℓ/∂α
         curvature[i] = -m * shrink * (1 + alpha * y[i])
         curvature[2 * BLOCK + i] = -slope[i] * m
-        curvature[3 * BLOCK + i] = (
-            rising_bend[i] + y[i] * m * m - mu * mu * mu * ratio.bend
-        )
+        curvature[3 * BLOCK + i] = rising_bend[i] + y[i] * m * m - G.bend
 
 
 # The probability 1/(1 + e^−x), its complement, and the log of each.
@@ -143,6 +143,7 @@ cdef void zero_inflated(
     cdef Odds sure, given_zero  # of a sure zero: before y is seen, and once it is 0
     for i in range(BLOCK):
         rate = vector_exp(eta[i])
+        rate = DBL_MAX if rate > DBL_MAX else rate  # so that 0·λ is 0
         sure = from_log_odds(eta[BLOCK + i])
         given_zero = from_log_odds(eta[BLOCK + i] + rate)
         r = given_zero.p if y[i] == 0 else 0

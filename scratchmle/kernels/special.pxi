@@ -48,14 +48,21 @@ cdef inline double vector_expm1(double x) noexcept nogil:
     return near if x > -1 else u - 1
 
 
-cdef inline Jet log1p_ratio(double x) noexcept nogil:
-    """L(x) = log(1 + x)/x for x ≥ 0. Near 0, it comes from the series' cubic tail."""
-    cdef Jet near, far
-    cdef double inverse = 1 / (1 + x), half = 1 / (2 + x), over_x = 1 / x
+cdef inline Jet log1p_ratio_near_zero(double x) noexcept nogil:
+    """L(x) = log(1 + x)/x for 0 ≤ x < 0.4, from the series' cubic tail."""
+    cdef Jet near
+    cdef double inverse = 1 / (1 + x), half = 1 / (2 + x)
     cdef double cubic = half * (0.5 + 2 * half * half * atanh_tail(x * x * half * half))
     near.value = 1 - x * (0.5 - x * cubic)
     near.slope = 0.5 - inverse - x * cubic
     near.bend = 2 * cubic - x * inverse * inverse
+    return near
+
+
+cdef inline Jet log1p_ratio(double x) noexcept nogil:
+    """L(x) = log(1 + x)/x for x ≥ 0."""
+    cdef Jet near = log1p_ratio_near_zero(x), far
+    cdef double inverse = 1 / (1 + x), over_x = 1 / x
     far.value = vector_log1p(x) * over_x
     far.slope = (inverse - far.value) * over_x
     far.bend = -(inverse * inverse + 2 * far.slope) * over_x
@@ -63,6 +70,21 @@ cdef inline Jet log1p_ratio(double x) noexcept nogil:
     near.slope = near.slope if x < 0.4 else far.slope
     near.bend = near.bend if x < 0.4 else far.bend
     return near
+
+
+cdef inline Jet damped_mean(
+    double log_mu, double mu, double a, double log_a
+) noexcept nogil:
+    """G = log(1 + aμ)/a, and its derivatives in a. μ may overflow where G does not."""
+    cdef double x = a * mu, m = 1 / (a + 1 / mu), over_a = 1 / a
+    cdef Jet ratio = log1p_ratio_near_zero(x), G
+    G.value = (vector_log1p(x) if x < INFINITY else log_a + log_mu) * over_a
+    G.slope = (m - G.value) * over_a
+    G.bend = -(m * m + 2 * G.slope) * over_a
+    G.value = mu * ratio.value if x < 0.4 else G.value  # G = μ·L(aμ)
+    G.slope = mu * mu * ratio.slope if x < 0.4 else G.slope
+    G.bend = mu * mu * mu * ratio.bend if x < 0.4 else G.bend
+    return G
 
 
 cdef inline Jet stirling_sum(double t, double a) noexcept nogil:

@@ -69,11 +69,41 @@ def log_gap(x: Vector, centre: float) -> Vector:
 def log1p_ratio(x: Vector) -> tuple[Vector, Vector, Vector]:
     """L(x) = log(1 + x)/x for x ≥ 0, and its first two derivatives. L(0) = 1."""
     near, inverse = x < 0.4, 1 / (1 + x)
-    cubic = log1p_cubic(np.minimum(x, 0.4))
-    value = np.where(near, 1 - x * (0.5 - x * cubic), np.log1p(x) / x)
-    slope = np.where(near, 0.5 - inverse - x * cubic, (inverse - value) / x)
-    bend = np.where(near, 2 * cubic - x * inverse**2, -(inverse**2 + 2 * slope) / x)
+    series = _log1p_ratio_near_zero(x)
+    value = np.where(near, series[0], np.log1p(x) / x)
+    slope = np.where(near, series[1], (inverse - value) / x)
+    bend = np.where(near, series[2], -(inverse**2 + 2 * slope) / x)
     return value, slope, bend
+
+
+def _log1p_ratio_near_zero(x: Vector) -> tuple[Vector, Vector, Vector]:
+    x = np.minimum(x, 0.4)
+    cubic, inverse = log1p_cubic(x), 1 / (1 + x)
+    return (
+        1 - x * (0.5 - x * cubic),
+        0.5 - inverse - x * cubic,
+        2 * cubic - x * inverse**2,
+    )
+
+
+@np.errstate(all="ignore")
+def damped_mean(log_mu: Vector, a: float) -> tuple[Vector, Vector, Vector]:
+    """G = log(1 + aμ)/a, and its first two derivatives in a. At a = 0 it is μ.
+
+    μ may overflow where G does not: then log(1 + aμ) is log a + log μ.
+    """
+    mu = np.exp(log_mu)
+    x, m = a * mu, 1 / (a + 1 / mu)
+    value = np.where(x < np.inf, np.log1p(x), np.log(a) + log_mu) / a
+    slope = (m - value) / a
+    bend = -(m * m + 2 * slope) / a
+    near = x < 0.4  # there those cancel, but G = μ·L(aμ)
+    ratio, ratio_slope, ratio_bend = _log1p_ratio_near_zero(x)
+    return (
+        np.where(near, mu * ratio, value),
+        np.where(near, mu * mu * ratio_slope, slope),
+        np.where(near, mu * mu * mu * ratio_bend, bend),
+    )
 
 
 def log_rising(y: Vector, a: float) -> tuple[Vector, Vector, Vector]:

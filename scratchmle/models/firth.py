@@ -8,16 +8,21 @@ the row's leverage.
 
 import numpy as np
 
-from ..base.types import Sums, SumsFunction, Vector
+from ..base.types import Matrix, Sums, SumsFunction, Vector
 from ..likelihood import chain_rule
 from ..likelihood.base import outside
 from ..likelihood.regression import RegressionLikelihood
-from ..linalg import is_well_conditioned
+from ..linalg import inverse_root, is_well_conditioned
+from .firth_peaks import FirthPeaks
+
+# Rows × coefficients². With more, the exact Hessian costs more than the steps it saves.
+SMALL = 100_000
 
 
 class Jeffreys:
     words = "Jeffreys (Firth's penalty)"
     is_information = False  # Firth's errors use the likelihood's own curvature
+    peaks = FirthPeaks()  # the penalty is not concave
 
     def log_density(self, likelihood: RegressionLikelihood) -> SumsFunction:
         return jeffreys_prior(likelihood)
@@ -33,16 +38,27 @@ def jeffreys_prior(likelihood: RegressionLikelihood) -> SumsFunction:
             return outside(len(phi), 2)
         value = np.linalg.slogdet(information).logabsdet / 2 - log_jacobian
         score, hessian = np.zeros(len(phi)), np.zeros_like(information)
-        inverse = np.linalg.inv(information)
-        for rows in likelihood.row_blocks() if order else ():
+        root = inverse_root(information)
+        is_small = likelihood.n_rows * len(phi) ** 2 <= SMALL
+        blocks = [slice(None)] if is_small else likelihood.row_blocks()
+        for rows in blocks if order else ():
             (Z,), (eta,), terms = likelihood.row_terms(phi, rows)
-            spread = -terms.curvature[0][0]  # p(1 − p)
-            leverage = spread * np.einsum("ij,ij->i", Z @ inverse, Z)
-            if likelihood.weights is not None:
-                leverage *= likelihood.weights[rows]
-            score += chain_rule.score(Z, leverage * -np.tanh(eta / 2) / 2)  # Zᵀh(½ − p)
-            # This treats h as fixed. It steers the climb, and plays no part in errors.
+            spread, tilt = -terms.curvature[0][0], -np.tanh(eta / 2)  # p(1 − p), 1 − 2p
+            weights = 1 if likelihood.weights is None else likelihood.weights[rows]
+            U = Z @ root * np.sqrt(weights * spread)[:, None]  # the hat matrix is UUᵀ
+            leverage = np.einsum("ij,ij->i", U, U)
+            score += chain_rule.score(Z, leverage * tilt / 2)  # Zᵀh(½ − p)
+            # With h held fixed. The Hessian steers the climb, and plays no part in errors.
             hessian += chain_rule.hessian(Z, -leverage * spread, Z)
+            if is_small:
+                hessian += moving_leverages(Z * tilt[:, None], U, leverage)
         return Sums(value, score, hessian)
 
     return log_prior
+
+
+def moving_leverages(A: Matrix, U: Matrix, leverage: Vector) -> Matrix:
+    """The rest of the Hessian: ½Aᵀ(diag h − H∘H)A, with A = diag(1 − 2p)Z and H = UUᵀ."""
+    pairs = (U[:, :, None] * U[:, None, :]).reshape(len(U), -1)  # H∘H = pairs·pairsᵀ
+    B = pairs.T @ A
+    return (chain_rule.hessian(A, leverage, A) - B.T @ B) / 2

@@ -31,9 +31,10 @@ from ..likelihood.family import (
 )
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood
-from ..likelihood.special import log1p_ratio, log_rising
+from ..likelihood.special import damped_mean, log_rising
 from . import poisson
 from .counts import CountRegression, log_mean_rate, with_log_factorial
+from .dispersion_peaks import DispersionPeaks
 
 
 def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:
@@ -41,18 +42,16 @@ def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:
     log_mu, alpha = eta
     mu = np.exp(log_mu)
     rising, rising_slope, rising_bend = log_rising(y, alpha)  # Σⱼ log(1 + jα)
-    ratio, ratio_slope, ratio_bend = log1p_ratio(alpha * mu)  # log(1 + αμ)/(αμ)
+    G, G_slope, G_bend = damped_mean(log_mu, alpha)  # log(1 + αμ)/α
     shrink = 1 / (1 + alpha * mu)  # the Poisson's variance over ours
-    m = mu * shrink
+    m = 1 / (alpha + 1 / mu)  # μ/(1 + αμ), even if μ overflows
+    by_eta = y * shrink - m  # ∂ℓ/∂η = (y − μ)/(1 + αμ)
     return RowTerms(
-        loglik=rising + y * log_mu - (1 + alpha * y) * mu * ratio - log_y_factorial,
-        slope=[
-            (y - mu) * shrink,  # ∂ℓ/∂η = (y − μ)/(1 + αμ)
-            rising_slope - y * m - mu**2 * ratio_slope,  # ∂ℓ/∂α
-        ],
+        loglik=rising + y * log_mu - (1 + alpha * y) * G - log_y_factorial,
+        slope=[by_eta, rising_slope - y * m - G_slope],  # ∂ℓ/∂η, ∂ℓ/∂α
         curvature=[
             [-m * shrink * (1 + alpha * y)],  # ∂²ℓ/∂η²
-            [-(y - mu) * shrink * m, rising_bend + y * m**2 - mu**3 * ratio_bend],
+            [-by_eta * m, rising_bend + y * m**2 - G_bend],  # ∂²ℓ/∂α∂η, ∂²ℓ/∂α²
         ],
     )
 
@@ -167,6 +166,7 @@ class NegativeBinomialRegression(CountRegression):
     """
 
     family = NEGATIVE_BINOMIAL
+    peaks = DispersionPeaks()
 
     def fit(
         self,

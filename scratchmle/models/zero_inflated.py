@@ -29,12 +29,13 @@ from . import poisson
 from .counts import CountRegression, log_mean_rate, with_log_factorial
 from .logistic import sigmoid, softplus
 from .new_rows import read_rows
-from .no_inflation import InflatedLikelihood, climb_or_drop_inflation
+from .no_inflation import InflatedLikelihood, InflatedPeaks
 
 
 def row_terms(eta: list[Any], y: Vector, log_y_factorial: Vector) -> RowTerms:
     log_rate, gamma = eta
-    rate, zero = np.exp(log_rate), y == 0
+    # A sure zero may have a λ that overflows. Kept finite, it has 0·λ = 0.
+    rate, zero = np.minimum(np.exp(log_rate), np.finfo(float).max), y == 0
     pi, not_pi = sigmoid(gamma), sigmoid(-gamma)
     log_sure = -softplus(-gamma)  # log π
     log_count = y * log_rate - rate - log_y_factorial - softplus(gamma)
@@ -73,7 +74,7 @@ def escapes(y: Vector, extra: Any) -> list[Matrix]:
 
 def means(eta: list[Any]) -> list[Mean]:
     pi = sigmoid(eta[1])
-    m = sigmoid(-eta[1]) * np.exp(eta[0])  # E[y] = (1 − π)λ
+    m = np.exp(eta[0] - softplus(eta[1]))  # E[y] = (1 − π)λ
     return [Mean(m, [m, -pi * m], [[m], [-pi * m, -pi * (1 - 2 * pi) * m]])]
 
 
@@ -155,6 +156,8 @@ class ZeroInflatedPoissonRegression(CountRegression):
 
     inflate: Sequence[str | int] | str | int | None = None
 
+    peaks = InflatedPeaks()
+
     def fit(
         self,
         X: ArrayLike,
@@ -191,7 +194,7 @@ class ZeroInflatedPoissonRegression(CountRegression):
         likelihood = InflatedLikelihood.of(
             self, self.family, data, GaussianPrior(self.alpha)
         )
-        optimum = find_optimum(likelihood, self, search=climb_or_drop_inflation)
+        optimum = find_optimum(likelihood, self, search=self.peaks.climb)
         return self.store(likelihood, make_result(optimum, self))
 
     def odds_ratios(self, level: float = 0.95) -> Estimates:

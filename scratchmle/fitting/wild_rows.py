@@ -1,0 +1,37 @@
+"""Rows with a value far from all the others, such as 999 for "missing"."""
+
+import numpy as np
+
+from ..base.types import Matrix, Vector
+
+SAMPLE = 256  # rows: enough for a median
+BLOCK = 100_000  # values at a time
+
+
+def centre_and_spread(X: Matrix, centred: bool = True) -> tuple[Vector, Vector]:
+    """Each column's median, and the median distance from it. No wild value sways them."""
+    sample = X[:: 1 + len(X) // SAMPLE].astype(float)
+    centre = np.sort(sample, axis=0)[len(sample) // 2] * centred
+    spread = np.ones(len(centre))
+    for j, middle in enumerate(centre):
+        # Most of a dummy may be at its centre, and a sample may miss the rest.
+        column = sample[:, j] if (sample[:, j] != middle).any() else X[:, j]
+        distances = np.sort(np.abs(column[column != middle] - middle))
+        if len(distances):
+            spread[j] = distances[(len(distances) - 1) // 2]
+    return centre, spread
+
+
+def wild_rows(X: Matrix) -> Vector:
+    """The rows that could outweigh all the others in some column, wildest first."""
+    centre, spread = centre_and_spread(X)
+    limit = np.clip(np.sqrt(len(X)) / 2, 8, 200)  # a row's weight grows like x²
+    rows = np.arange(len(X))
+    if X.size > BLOCK:  # a wild value shows in a sum of the columns, which is quicker
+        mix = np.linspace(1, 2, len(spread)) / spread
+        blocks = np.array_split(X, X.size // BLOCK)
+        sums = np.concatenate([block @ mix for block in blocks]) - centre @ mix
+        rows = rows[np.abs(sums) > limit / 2]
+    distances = (np.abs(X[rows] - centre) / spread).max(axis=1, initial=0)
+    order = np.argsort(-distances, kind="stable")
+    return rows[order[: np.count_nonzero(distances > limit)]]
