@@ -21,10 +21,12 @@ from ..inference.make_result import make_result
 from ..inference.result import Result
 from ..inference.sandwich import KINDS
 from ..likelihood.base import Likelihood
+from ..likelihood.rowwise import row_derivatives
 from ..optimize.objective import Steps
 from ..optimize.solvers import TOL, Solver
 from ..report.tables import Table
-from .likelihood import best_fit, sample_likelihood
+from .formulas import at_points, has_arrays
+from .likelihood import best_fit, rough_guess, sample_likelihood
 from .points import least_count, read_points, where
 from .sample import Sample, read_sample_of
 
@@ -44,7 +46,7 @@ class Distribution(Estimator):
     A family defines these, each followed by its parameters in order:
 
     loglik(x)        each row's log-density
-    derivatives(x)   the first and second derivatives of that
+    derivatives(x)   its first and second derivatives; by default, automatic ones
     cumulative(x)    P(X ≤ x)
     quantile(q)      its inverse; a discrete family may leave this out
     draw(rng, n)     a random sample; by default, quantiles of uniform draws
@@ -87,6 +89,8 @@ class Distribution(Estimator):
     support: ClassVar[Support]
     is_lifetime: ClassVar[bool] = False  # its formulas take `event`
     nests: ClassVar[Mapping[str, bool]] = MappingProxyType({})  # as in Result
+    # The parameters for which its formulas cannot take an array.
+    single_numbers: ClassVar[tuple[str, ...]] = ("df",)
     own_solvers: ClassVar[tuple[str, ...]] = ("auto",)
     covariance_kinds = tuple(k for k in KINDS if k not in ("HC1", "HC2", "HC3"))
 
@@ -95,7 +99,6 @@ class Distribution(Estimator):
         params_: dict[str, float] = field(init=False)
 
         def loglik(self, *args: Any, **kwargs: Any) -> Any: ...
-        def derivatives(self, *args: Any, **kwargs: Any) -> Derivatives: ...
         def cumulative(self, *args: Any, **kwargs: Any) -> Any: ...
 
     def fit(
@@ -186,6 +189,8 @@ class Distribution(Estimator):
         float or array
             In the shape of x.
         """
+        if has_arrays(self, x):
+            return at_points(self, "loglik", x)
         points, shape = read_points(x, "x")
         inside = self.support.holds(points) & np.isfinite(points)
         params = self.values()
@@ -220,6 +225,8 @@ class Distribution(Estimator):
         float or array
             In the shape of x.
         """
+        if has_arrays(self, x):
+            return at_points(self, "cumulative", x)
         points, shape = read_points(x, "x")
         points = np.floor(points) if self.support.is_discrete else points
         inside = self.support.holds(points) & np.isfinite(points)
@@ -299,6 +306,19 @@ class Distribution(Estimator):
 
     # ---- What a family may say for itself
 
+    def derivatives(self, *args: Any, **kwargs: Any) -> Derivatives:
+        """Each row's slopes and curvatures, found from `loglik`."""
+        x, *params = args
+        _, slopes, curvatures = row_derivatives(
+            lambda loglik, at: loglik(self, x, *at, **kwargs), type(self).loglik, params
+        )
+        return slopes, curvatures
+
+    @property
+    def has_own_derivatives(self) -> bool:
+        """Whether the family gives formulas for its derivatives."""
+        return type(self).derivatives is not Distribution.derivatives
+
     def closed_form(self, sample: Sample) -> tuple | None:
         """The estimates, if a formula gives them for the parameters that are free."""
         return None
@@ -306,8 +326,7 @@ class Distribution(Estimator):
     def first_guess(self, sample: Sample) -> tuple:
         """Where to start climbing. Raises NoMaximumError if there is no top to reach."""
         exact = self.closed_form(sample)
-        assert exact is not None, "a family needs a closed_form or a first_guess"
-        return exact
+        return rough_guess(self, sample) if exact is None else exact
 
     def condense(self, sample: Sample) -> Sample:
         """A smaller sample with the same likelihood, where there is one."""

@@ -83,6 +83,9 @@ class Gamma(Distribution):
     def loglik(
         self, x: Vector, shape: float, scale: float, event: Vector | None = None
     ) -> Vector:
+        if np.ndim(shape):  # a shape for each row: (k − 1) log z − z − log Γ(k) − log s
+            z, log_gamma = x / scale, scipy.special.gammaln(shape)
+            return (shape - 1) * np.log(z) - z - log_gamma - np.log(scale)
         loglik = log_gamma_density(x, shape, shape * scale)
         if event is not None:
             loglik[event == 0] = log_survival(shape, x[event == 0] / scale)

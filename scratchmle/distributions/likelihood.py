@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import copy
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..fitting.pipeline import find_optimum
 from ..likelihood.base import Likelihood, outside
 from ..likelihood.bounded import BoundedLikelihood
 from ..likelihood.fixed import Held
+from ..likelihood.numerical import UNDEFINED
 from .conjugate import ConjugatePrior
 from .sample import Sample
 
@@ -46,6 +48,30 @@ def best_fit(family: Family, likelihood: Likelihood, sample: Sample) -> Optimum:
     )
 
 
+def rough_guess(family: Family, sample: Sample) -> tuple:
+    """For a family with no first guess: the best of a few values that the data suggests."""
+    middle, spread = sample.quantile(sample.x, 0.5), sample.deviation or 1.0
+    choices = []
+    for name, allowed in ranges_of(family, sample).items():
+        lower, upper = allowed.lower, allowed.upper
+        values = [1.0, middle, spread, 1 / spread, 0.1, (lower + upper) / 2]
+        values = [v for v in values if lower < v < upper] or [
+            lower + spread if np.isfinite(lower) else upper - spread
+        ]
+        given = getattr(family, name)
+        choices.append(np.array(values if given is None else [given], dtype=float))
+    rows = slice(None, None, 1 + len(sample.x) // 500)
+
+    def height(theta: tuple) -> float:
+        try:
+            terms = family.loglik(sample.x[rows], *theta, **_censoring(sample, rows))
+        except UNDEFINED:
+            return -np.inf
+        return total if np.isfinite(total := np.sum(terms)) else -np.inf
+
+    return max(islice(product(*choices), 10_000), key=height)
+
+
 def ranges_of(family: Family, sample: Sample) -> dict[str, Range]:
     """Each parameter's own range, within the user's bounds and what the data allows."""
     fixed = family.fixed()
@@ -71,6 +97,7 @@ class SampleLikelihood(BoundedLikelihood):
         super().__init__(family.title, ranges, sample, prior)
         self.family, self.sample = copy(family), sample  # its options may change later
         self.fixed, self.irregular = family.fixed(), list(family.cliffs(sample))
+        self.is_trusted = family.has_own_derivatives
         self.condensed = family.condense(sample)
 
     def sums(self, phi: Vector, order: int) -> Sums:

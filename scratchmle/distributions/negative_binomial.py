@@ -59,10 +59,17 @@ class NegativeBinomial(Distribution):
     nests = {Poisson.title: True}
 
     def loglik(self, x: Vector, size: float, mu: float) -> Vector:
+        if np.ndim(size):  # a size for each row
+            ways = -np.log(x + size) - scipy.special.betaln(
+                size, x + 1
+            )  # C(x + r − 1, x)
+            return ways - size * np.log1p(mu / size) - x * np.log1p(size / mu)
         return row_terms([np.log(mu), 1 / size], x, log_factorial(x)).loglik
 
     def derivatives(self, x: Vector, size: float, mu: float) -> Derivatives:
         """By the chain rule: with r = size, dα/dr = −α², and dη/dμ = 1/μ."""
+        if np.ndim(size):
+            return super().derivatives(x, size, mu)
         alpha = 1 / size
         _, (by_eta, by_alpha), bends = row_terms([np.log(mu), alpha], x, 0 * x)
         by_rr = alpha**4 * bends[1][1] + 2 * alpha**3 * by_alpha  # ∂²ℓ/∂r²
@@ -81,7 +88,7 @@ class NegativeBinomial(Distribution):
         return mu**2 / excess if excess > 0 else np.inf, mu
 
     def cumulative(self, x: Vector, size: float, mu: float) -> Vector:
-        if size == np.inf:
+        if np.ndim(size) == 0 and size == np.inf:
             return scipy.special.pdtr(x, mu)
         return scipy.special.betaincc(x + 1, size, mu / (size + mu))
 

@@ -98,6 +98,7 @@ class NoncentralChiSquare(Distribution):
     title = "Noncentral chi-square distribution"
     parameters = {"df": NON_NEGATIVE, "nc": NON_NEGATIVE}
     support = POSITIVES
+    single_numbers = ("df", "nc")
 
     def loglik(self, x: Vector, df: float, nc: float) -> Vector:
         blocks = np.array_split(x, 1 + len(x) // 2048)

@@ -1,6 +1,7 @@
-"""A likelihood whose working coordinates are its parameters, each with its own range."""
+"""A likelihood whose parameters each have a range of their own."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
@@ -18,12 +19,16 @@ class BoundedLikelihood(Likelihood):
         ranges: Mapping[str, Range],
         data: Data,
         prior: Prior | None = None,
+        names: list[str] | None = None,  # if not simply those of `ranges`
     ) -> None:
         bounds = {k: (r.lower, r.upper) for k, r in ranges.items() if r != REAL}
         edges = {k: r.edges for k, r in ranges.items() if r.edges}
-        super().__init__(title, list(ranges), data, bounds, edges, prior)
-        self.to_user = Affine(np.eye(len(ranges)))
+        super().__init__(title, names or list(ranges), data, bounds, edges, prior)
         self.ranges = list(ranges.values())
+
+    @cached_property
+    def to_user(self) -> Affine:  # type: ignore[override]
+        return Affine(np.eye(len(self.ranges)))
 
     def allows(self, theta: Vector) -> bool:
         return all(map(Range.holds, self.ranges, theta))

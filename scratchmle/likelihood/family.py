@@ -1,12 +1,14 @@
 """What a regression model supplies: one row's log-likelihood and its derivatives."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from ..base.data import Data
 from ..base.support import REALS, Support
 from ..base.types import Matrix, Sums, Term, Vector
+from .rowwise import row_derivatives
 
 # With one linear predictor, η, a slope and a curvature are each a vector. With several,
 # η is a list, slope[a] is the derivative in ηₐ, and curvature[a][b] that in ηₐ and η_b.
@@ -91,6 +93,21 @@ class Family(NamedTuple):
     # From a row of (intercept, slopes) for each predictor, to `coef_` and its like.
     coefficients: Callable[[Matrix], dict[str, Vector]] | None = None
     nests: Mapping[str, bool] = MappingProxyType({})  # as in Result
+
+
+def differentiated(row_loglik: Callable[..., Vector]) -> Callable[..., RowTerms]:
+    """`row_terms` for a family that gives each row's ℓ alone, as a function of (η, y)."""
+    return partial(_row_terms, row_loglik)
+
+
+def _row_terms(row_loglik: Callable[..., Vector], eta: Any, *data: Vector) -> RowTerms:
+    etas = eta if isinstance(eta, list) else [eta]
+    loglik, slopes, curvatures = row_derivatives(
+        lambda function, at: call(function, at, *data), row_loglik, etas
+    )
+    if len(etas) > 1:
+        return RowTerms(loglik, slopes, curvatures)
+    return RowTerms(loglik, slopes[0], curvatures[0][0])
 
 
 def call(function: Callable, etas: Sequence[Term], *more: Any) -> Any:

@@ -16,18 +16,20 @@ import numpy as np
 from ..base.types import Matrix, Sums, Vector
 from ..linalg import balanced_eigh
 
+# What a function raises where it is not defined, as math.log(0) does.
+UNDEFINED = (ValueError, ArithmeticError)
 BEND = 1e-4
 FLAT_STRETCH = 1e6  # a step this much longer has 10⁻¹² of the curvature: none
 
 
-def _slope(
+def slope_from(
     ahead: Vector, behind: Vector, far_ahead: Vector, far_behind: Vector
 ) -> Vector:
     """vᵀ∇f, from f at θ ± v and θ ± 2v."""
     return (8 * (ahead - behind) - (far_ahead - far_behind)) / 12
 
 
-def _bend(
+def bend_from(
     here: Vector, ahead: Vector, behind: Vector, far_ahead: Vector, far_behind: Vector
 ) -> Vector:
     """vᵀ∇²f v"""
@@ -149,7 +151,10 @@ class Differences:
         bends = np.empty(len(guesses))
         for a, guess in enumerate(guesses):
             steps[a], stencil = self._tuned(theta, here, guess)
-            slopes[a], bends[a] = _slope(*stencil), self.weights @ _bend(here, *stencil)
+            slopes[a], bends[a] = (
+                slope_from(*stencil),
+                self.weights @ bend_from(here, *stencil),
+            )
         return steps, slopes, bends
 
     def _around(self, theta: Vector, step: Vector, f: Callable) -> list[Vector]:
@@ -178,14 +183,16 @@ class Differences:
     ) -> Matrix:
         """aᵀ∇²ℓ b for each pair of steps."""
         if self.score:
-            moves = [_slope(*self._around(theta, step, self.score)) for step in steps]
+            moves = [
+                slope_from(*self._around(theta, step, self.score)) for step in steps
+            ]
             used = steps.any(axis=0)
             curvature = np.reshape(moves, steps.shape)[:, used] @ steps[:, used].T
             return (curvature + curvature.T) / 2
         curvature = np.diag(bends)
         for a, b in combinations(range(len(steps)), 2):
             stencil = self._around(theta, steps[a] + steps[b], self.rows)
-            bend = self.weights @ _bend(here, *stencil)
+            bend = self.weights @ bend_from(here, *stencil)
             # (a + b)ᵀH(a + b) = aᵀHa + bᵀHb + 2aᵀHb
             curvature[a, b] = curvature[b, a] = (bend - bends[a] - bends[b]) / 2
         return curvature

@@ -5,7 +5,8 @@
 
     CustomModel(row_loglik, start={"rate": 1.0}, bounds={"rate": (0, None)}).fit(x)
 
-Derivatives that you do not give come from likelihood/numerical.py.
+Derivatives that you do not give come from likelihood/autodiff/ or, if that cannot follow
+your function, from likelihood/numerical.py.
 """
 
 from collections.abc import Callable, Mapping
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from ..base.errors import FitError, InputError
 from ..base.estimator import Estimator, with_options
-from ..base.options import read_params
+from ..base.options import check_count, read_params
 from ..base.types import Params, Seed, Vector
 from ..fitting.optimum import Optimum
 from ..fitting.pipeline import climb, find_optimum
@@ -27,10 +28,13 @@ from ..inference.result import Result
 from ..inference.sandwich import KINDS
 from ..kernels.backend import check_backend
 from ..likelihood.base import Likelihood
-from ..likelihood.custom import CustomLikelihood, Parameters, read_array, with_data
+from ..likelihood.custom import CustomLikelihood
+from ..likelihood.custom_data import read_array, with_data
+from ..likelihood.custom_parameters import Parameters
 from ..optimize.objective import Steps
 from ..optimize.solvers import TOL, Solver
 from ..report.tables import Table
+from .starts import ManyStarts
 
 WRONG_SIGN = "It grew without limit: is row_loglik −ℓ, by mistake?"
 LOST_DIGITS = (
@@ -44,7 +48,7 @@ class CustomModel(Estimator):
     """A likelihood of your own, from a function that gives each row's ℓ.
 
     It gets the solvers, standard errors, tests and plots of a built-in model.
-    Derivatives that you leave out are found by finite differences.
+    Derivatives that you leave out are found automatically.
 
     Parameters
     ----------
@@ -52,7 +56,16 @@ class CustomModel(Estimator):
         Takes the data as arrays and the parameters by name, and returns ℓ for each
         row. It must be smooth in the parameters, and finite at the start.
     start : dict
-        Each parameter's name, and the number or array to climb from.
+        Each parameter's name, and the number or array to climb from. A dict or a
+        Series in place of an array names its entries.
+    fixed : dict, optional
+        Values to hold, and not estimate, such as {"shape": 1} or {"beta[0]": 0}.
+    derivatives : {"auto", "exact", "differences"}, default="auto"
+        "auto" is exact where the function can be followed, and otherwise takes finite
+        differences. "exact" raises an error instead, which names the operation.
+    n_starts : int, default=1
+        How many starts to climb from: yours, and others around it. The highest peak
+        is kept.
     score, hessian : callable, optional
         The derivatives, with the arguments of `row_loglik`. They return a term for
         each row, of shapes (n, k) and (n, k, k), or, with no weights, the sum.
@@ -71,7 +84,9 @@ class CustomModel(Estimator):
     Attributes
     ----------
     params_ : dict
-        The estimates, in the form of `start`.
+        The estimates, in the form of `start`, with any fixed values.
+    peaks_ : list
+        The peaks found, highest first, each with `loglik`, `params` and `n_starts`.
     result_ : Result
         The estimates with their standard errors, tests and intervals.
 
@@ -90,6 +105,9 @@ class CustomModel(Estimator):
     row_loglik: Callable[..., ArrayLike] | None = field(default=None, kw_only=False)
     start: Mapping[str, ArrayLike] | None = field(default=None, kw_only=False)
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None
+    fixed: Mapping[str, ArrayLike] | None = None
+    derivatives: str = "auto"
+    n_starts: int = 1
     score: Callable[..., ArrayLike] | None = None
     hessian: Callable[..., ArrayLike] | None = None
     simulate: Callable[..., ArrayLike] | None = None
@@ -131,8 +149,13 @@ class CustomModel(Estimator):
         likelihood = CustomLikelihood(self, data, named, sample_weight, groups)
         check_backend(self.backend)
         _check_start(self, likelihood)
-        optimum = find_optimum(likelihood, self, search=_climb_with_hints)
-        return self.store(likelihood, make_result(optimum, self))
+        starts = ManyStarts(_climb_with_hints, self.n_starts)
+        optimum = find_optimum(likelihood, self, search=starts.search)
+        notes = likelihood.details(likelihood.to_user(optimum.phi))["notes"]
+        result = make_result(optimum, self, notes=(*notes, *starts.notes()))
+        self.store(likelihood, result)
+        self.peaks_ = starts.peaks(likelihood.parameters.by_name)
+        return self
 
     def summary(self, level: float = 0.95) -> Table:
         """The estimates with their errors, tests and intervals, as a table.
@@ -167,7 +190,8 @@ class CustomModel(Estimator):
         CustomLikelihood
             It has `value`, `score` and `hessian`, each a function of the parameters.
         """
-        return CustomLikelihood(self, data, named, sample_weight, None)
+        labels = vars(self).get("_labels")
+        return CustomLikelihood(self, data, named, sample_weight, None, labels)
 
     def sample(
         self,
@@ -199,16 +223,19 @@ class CustomModel(Estimator):
                 "To draw from a custom model, give it a function such as "
                 "simulate=lambda rng, n, rate: rng.exponential(1 / rate, n)."
             )
-        parameters = Parameters(self.start, self.bounds)
-        theta = read_params(self._flat(params), list(parameters.ranges), "params")
+        parameters = self._parameters()
+        theta = read_params(self._flat(params), parameters.names, "params")
+        for (name, allowed), value in zip(
+            parameters.ranges.items(), theta, strict=True
+        ):
+            allowed.check(name, float(value))
         given = tuple(
-            values if np.ndim(values) == 0 else read_array(values, "X")
+            values if np.ndim(values) == 0 else read_array(values, "X").values
             for values in given
         )
         data = (np.random.default_rng(seed), *given)
-        return np.asarray(
-            with_data(self.simulate, "simulate", parameters, data, named)(theta)
-        )
+        call = with_data(self.simulate, "simulate", parameters.values, data, named)
+        return np.asarray(call(self.simulate, parameters.by_name(theta)))
 
     def as_truth(self, params: Params | None) -> tuple[Self, Params]:
         """The model to refit in a simulation, and the parameters to draw from.
@@ -231,13 +258,20 @@ class CustomModel(Estimator):
             raise InputError("Give params, or fit the model first.")
         if params is None:
             return self.result_.params
-        names = list(self.start or ())
-        if isinstance(params, dict) and set(params) == set(names):
-            return Parameters({name: params[name] for name in names}, self.bounds).start
-        return params
+        return self._parameters().flat(params)
+
+    def _parameters(self) -> Parameters:
+        return Parameters(
+            self.start, self.bounds, self.fixed, vars(self).get("_labels")
+        )
 
 
 def _check_start(model: CustomModel, likelihood: CustomLikelihood) -> None:
+    check_count("n_starts", model.n_starts)
+    if model.n_starts > 1 and model.n_steps is not None:
+        raise InputError(
+            "n_steps watches one climb. Leave it out, or leave out n_starts."
+        )
     likelihood.check_start()
     start = likelihood.parameters.start
     inside = all(

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from formulaic.parser import types
 
-from ..arrays import in_rows
+from ..arrays import Features, in_rows
 from ..errors import InputError, listing
-from ..arrays import Features
 from ..limits import MAX_PARAMETERS, check_parameter_count
 from ..types import Matrix, Vector
 from .empty_cells import Alias, find_aliases

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import as_vector
-from ..arrays import Features
+from ..arrays import Features, as_vector
 from ..options import check_choice
 from ..types import Matrix, Vector
 

@@ -10,10 +10,9 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from ..arrays import as_column, as_numbers, in_rows
+from ..arrays import as_column, as_numbers, check_not_empty, in_rows
 from ..data import check_same_index
 from ..errors import InputError, listing
-from ..arrays import check_not_empty
 from ..types import Vector
 from .column_types import plain
 
