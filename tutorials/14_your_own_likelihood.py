@@ -87,9 +87,14 @@ assert np.allclose(errors, normal.result_.se, rtol=1e-4)
 print(normal.summary())
 
 # %% [markdown]
-# `CustomModel` does what we did, with more care: it chooses h to suit each parameter,
-# searches along each step, and keeps within the bounds. In return for that one function,
-# the tests, intervals and plots of the earlier lessons all work on our model.
+# `CustomModel` does what we did, with more care. It searches along each step, and keeps
+# within the bounds. And it needs no h: it calls `arch` with numbers that carry their own
+# derivatives, to which each operation applies the chain rule. That is *automatic
+# differentiation*, and it is exact. It cannot see inside `scipy.stats`, which we use below,
+# and there it takes differences, as we did. The summary says which ran.
+#
+# In return for that one function, the tests, intervals and plots of the earlier lessons
+# all work on our model.
 #
 # If α = 0, yesterday does not matter. That is on a boundary, as in lesson 11, and the
 # test allows for it.
@@ -177,8 +182,8 @@ course.show("14_arch")
 #
 # ## Read next
 #
-# `scratchmle/models/custom.py` has the fit, and
-# `scratchmle/likelihood/numerical.py` has the differences.
+# `scratchmle/models/custom.py` has the fit. `scratchmle/likelihood/autodiff/core.py` has
+# the chain rule, and `scratchmle/likelihood/numerical.py` the differences.
 #
 # ## Exercises
 #

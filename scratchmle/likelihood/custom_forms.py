@@ -50,7 +50,7 @@ def working_basis(forms: Iterable[Form], is_unbounded: Vector) -> Matrix | None:
         if is_well_conditioned(gram, GRAM_MARGIN):
             is_open[columns] = False
         elif len(X) >= len(columns):
-            R = np.linalg.qr(X, mode="r")
+            R = np.asarray(np.linalg.qr(X, mode="r"))
             # Collinear columns are left as they are, for the diagnosis to name.
             if (np.abs(R.diagonal()) > 1e-13 * np.linalg.norm(R, axis=0)).all():
                 basis[np.ix_(columns, columns)] = np.linalg.inv(R / np.sqrt(len(X)))

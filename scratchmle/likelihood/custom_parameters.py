@@ -72,16 +72,16 @@ class Parameters:
         )
         self.places = {k: np.full(value.shape, -1) for k, value in self.values.items()}
         self.ranges: dict[str, Range] = {}
-        free = []
+        free: list[float] = []
         for label, (name, index) in self.entries.items():
             lower, upper, edges = allowed[name]
-            value = float(self.values[name][index])
+            number = float(self.values[name][index])
             if label in self.fixed:
-                allowed[name].check(f"The fixed value of {label!r}", value)
+                allowed[name].check(f"The fixed value of {label!r}", number)
                 continue
             self.ranges[label] = Range(lower, upper, tuple(filter(np.isfinite, edges)))
             self.places[name][index] = len(free)
-            free.append(self.ranges[label].check(f"The start of {label!r}", value))
+            free.append(self.ranges[label].check(f"The start of {label!r}", number))
         if not free:
             raise InputError(
                 "No parameter is left to estimate. Hold fewer of them fixed."

@@ -41,7 +41,7 @@ def exact_terms(
     forms = [Form([j], np.ones(1)) for j in range(len(at))]
 
     def on_jets(f: Callable) -> Any:
-        pairs = zip(map(np.float64, at), forms, strict=True)  # type: ignore[arg-type]
+        pairs = zip(map(np.float64, at), forms, strict=True)
         return call(f, [Tracked(value, {a: 1.0}, {}, run) for value, a in pairs])
 
     jet = evaluate(on_jets, function, run)

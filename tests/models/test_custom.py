@@ -1,8 +1,11 @@
+import math
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import special
+from scipy import signal, special, stats
 from simulated import binary
 
 import scratchmle as mle
@@ -175,3 +178,194 @@ def test_simulation_with_the_users_own_generator():
         model.fit(DAYS), DAYS, kind="parametric", n_boot=60, progress=False
     )
     assert_allclose(draws.se, model.result_.se, rtol=0.3)
+
+
+LOGIT_START = {"intercept": 0.0, "beta": np.zeros(3)}
+
+
+def logit_by_terms(X, y, intercept, beta):
+    eta = intercept + beta[0] * X[:, 0] + beta[1] * X[:, 1] + beta[2] * X[:, 2]
+    return y * eta - np.logaddexp(0, eta)
+
+
+def logit_by_scipy(X, y, intercept, beta):
+    return stats.logistic.logcdf((2 * y - 1) * (intercept + X @ beta))
+
+
+def raw_columns(kind):
+    X, y = binary()
+    year = 1985 + 12 * X[:, 0]
+    return np.column_stack([year, year**2, year**3]) if kind == "cubic" else X + 1e6, y
+
+
+@pytest.mark.parametrize("kind", ["cubic", "offset"])
+def test_raw_columns_by_differences(kind):
+    """η is rounded to 10⁻¹¹ or so, and a second difference divides that by 10⁻⁴."""
+    X, y = raw_columns(kind)
+    ours = mle.CustomModel(logit_by_scipy, LOGIT_START).fit(X, y).result_
+    theirs = mle.LogisticRegression().fit(X, y).result_
+    assert_allclose([ours.params, ours.se], [theirs.params, theirs.se], rtol=1e-5)
+
+
+@pytest.mark.parametrize("function", [logit, logit_by_terms])
+@pytest.mark.parametrize("kind", ["cubic", "offset"])
+def test_raw_columns(function, kind):
+    X, y = raw_columns(kind)
+    ours = mle.CustomModel(function, LOGIT_START, cov="HC0").fit(X, y)
+    theirs = mle.LogisticRegression(cov="HC0").fit(X, y)
+    assert_same_fit(ours, theirs)
+    assert_allclose(
+        mle.profile_interval(ours, X, y, name="beta[2]"),
+        mle.profile_interval(theirs, X, y, name="x2"),
+        rtol=1e-5,
+    )
+
+
+def test_coefficients_take_the_names_of_their_columns():
+    X, y = binary()
+    frame = pd.DataFrame(X, columns=["age", "dose", "sex"])
+    model = mle.CustomModel(logit, LOGIT_START).fit(frame, y)
+    model = pickle.loads(pickle.dumps(model))
+    assert model.result_.names == ["intercept", "beta[age]", "beta[dose]", "beta[sex]"]
+    built_in = mle.LogisticRegression().fit(frame, y)
+    for name, table in ("beta[dose]", frame), ("beta[1]", frame), ("beta[dose]", X):
+        for test in mle.lr_test, mle.wald_test, mle.score_test:
+            assert_allclose(
+                test(model, table, y, null={name: 0.1}).statistic,
+                test(built_in, frame, y, null={"dose": 0.1}).statistic,
+            )
+        assert_allclose(
+            mle.profile_interval(model, table, y, name=name),
+            mle.profile_interval(built_in, frame, y, name="dose"),
+        )
+
+
+@pytest.mark.parametrize("kind", [dict, pd.Series])
+def test_a_named_start(kind):
+    X, y = binary()
+    model = mle.CustomModel(
+        logit, {"intercept": 0, "beta": kind({"a": 0, "b": 0, "c": 0})}
+    )
+    assert model.fit(X, y).result_.names[1:] == ["beta[a]", "beta[b]", "beta[c]"]
+    with pytest.raises(mle.InputError, match="same order"):
+        model.fit(pd.DataFrame(X, columns=["b", "a", "c"]), y)
+
+
+def test_a_fixed_parameter():
+    ours, theirs = (
+        weibull_model(fixed={"shape": 1.2}).fit(DAYS),
+        d.Weibull(1.2).fit(DAYS),
+    )
+    assert_same_fit(ours, theirs)
+    assert (ours.result_.k, ours.params_["shape"]) == (1, 1.2)
+    assert "Held fixed: shape = 1.2" in ours.summary()
+    assert_allclose(
+        mle.lr_test(ours, weibull_model().fit(DAYS)).statistic,
+        mle.lr_test(theirs, d.Weibull().fit(DAYS)).statistic,
+    )
+
+
+@pytest.mark.parametrize("name", ["beta[1]", "beta[b]"])
+def test_a_fixed_entry(name):
+    X, y = binary()
+    model = mle.CustomModel(logit, LOGIT_START, fixed={name: 0}, derivatives="exact")
+    model.fit(pd.DataFrame(X, columns=["a", "b", "c"]), y)
+    assert_same_fit(model, mle.LogisticRegression().fit(X[:, ::2], y))
+    assert model.result_.fixed == {"beta[b]": 0}
+    assert not LOGIT_START["beta"].any()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"fixed": {"shape": -1}}, "fixed value of 'shape'"),
+        ({"fixed": {"shape": 1, "scale": 1}}, "No parameter is left"),
+        ({"fixed": {"shape[0]": 1}}, "fixed names"),
+        ({"fixed": {"shap": 1}}, "shap"),
+        ({"fixed": {"shape": [1, 2]}}, "must have shape"),
+        ({"fixed": ["shape"]}, "by name"),
+        ({"n_starts": 0}, "n_starts"),
+        ({"n_starts": 2, "n_steps": 3}, "one climb"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(mle.InputError, match=message):
+        weibull_model(**options).fit(DAYS)
+
+
+def test_several_starts_find_every_peak():
+    x, grid = np.array([-4, -4.2, 3, 3.1, 3.3]), np.linspace(-6, 6, 120_001)
+
+    def cauchy(x, centre):
+        return -np.log1p((x - centre) ** 2)
+
+    heights = cauchy(x[:, None], grid).sum(axis=0)
+    lower, higher = signal.argrelmax(heights)[0]
+    model = mle.CustomModel(cauchy, {"centre": -4.0})
+    assert_allclose(model.fit(x).params_["centre"], grid[lower], atol=1e-4)
+    peaks = model.set_params(n_starts=30).fit(x).peaks_
+    assert_allclose(
+        [p.params["centre"] for p in peaks], grid[[higher, lower]], atol=1e-4
+    )
+    assert sum(peak.n_starts for peak in peaks) == 30
+    assert model.result_.loglik == peaks[0].loglik
+    assert f"Peaks of ℓ from 30 starts: {heights[higher]:.7g}" in model.summary()
+
+
+def test_missing_values_are_judged_by_the_likelihood():
+    panel = DAYS.reshape(25, 2, 3).copy()
+    panel[::3, 1, 2] = np.nan
+
+    def by_person(x, rate):
+        return np.where(np.isnan(x), 0, exponential(x, rate)).sum(axis=(1, 2))
+
+    model = mle.CustomModel(by_person, {"rate": 0.1}).fit(panel)
+    assert_same_fit(model, d.Exponential().fit(panel[~np.isnan(panel)]))
+    assert "automatic (exact)" in model.summary()
+    with pytest.raises(mle.InputError, match=r"contains NaN .* rows 0, 3"):
+        rate_model().fit(panel[:, 1, 2])
+
+
+def test_a_missing_row_of_weight_0_is_passed_over():
+    X, y = binary()
+    X[5, 1], kept = np.nan, np.arange(200) != 5
+    model = mle.CustomModel(logit, LOGIT_START, cov="HC0").fit(X, y, sample_weight=kept)
+    assert_same_fit(model, mle.LogisticRegression(cov="HC0").fit(X[kept], y[kept]))
+    assert "automatic (exact)" in model.summary()
+
+
+def test_one_term_for_each_group():
+    group = np.arange(150) % 30
+
+    def by_group(group, x, rate):
+        return np.bincount(group, exponential(x, rate))
+
+    model = mle.CustomModel(by_group, {"rate": 0.1}, cov="HC0").fit(group, DAYS)
+    clustered = rate_model(cov="cluster").fit(DAYS, groups=group).result_
+    assert model.result_.n == 30
+    assert_allclose(model.result_.se, clustered.se * np.sqrt(29 / 30))
+    with pytest.raises(mle.InputError, match="a value for each term"):
+        model.fit(group, DAYS, sample_weight=np.ones(150))
+
+
+def test_one_term_fewer_than_the_rows():
+    model = mle.CustomModel(lambda x, rate: exponential(x[1:], rate), {"rate": 0.1})
+    built_in = d.Exponential().fit(DAYS[1:])
+    assert_same_fit(model.fit(DAYS), built_in)
+    assert_allclose(*mle.compare(model, built_in).aic)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, rate: -np.inf if rate <= 0 else exponential(x, rate),
+        lambda x, rate: -1e10 if rate <= 0 else exponential(x, rate),
+        lambda x, rate: math.log(rate) - rate * x,
+        lambda x, rate: d.Exponential(rate).logpdf(x),
+    ],
+)
+@pytest.mark.parametrize("bounds", [None, {"rate": (0, None)}])
+def test_points_at_which_the_function_is_not_defined(function, bounds):
+    model = mle.CustomModel(function, {"rate": 1.0}, bounds=bounds)
+    assert_same_fit(model.fit(DAYS), d.Exponential().fit(DAYS))
+    assert not model.likelihood(DAYS).value([-1]) > -np.inf

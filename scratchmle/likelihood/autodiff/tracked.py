@@ -30,7 +30,7 @@ def operators(ufunc: np.ufunc) -> tuple[Callable, Callable, Callable]:
     return operator(ufunc), lambda self, y: apply(ufunc, (y, self), self.run), in_place
 
 
-def method(function: Callable) -> Callable:
+def method(function: Any) -> Callable:
     return lambda self, *args, **options: function(self, *args, **options)
 
 
@@ -101,7 +101,7 @@ class Tracked(Jet):
     __hash__ = refusal("the use of a parameter as a key")
     __reduce_ex__ = refusal("a copy by pickle or the copy module")
 
-    def __array__(self, *args: Any, **options: Any) -> NoReturn:
+    def __array__(self, *args: Any, **options: Any) -> Any:
         self.run.note_predictor(self)  # differences gain from good coordinates too
         self.run.refuse("a conversion to a plain array (np.asarray, scipy.stats, …)")
 
