@@ -37,7 +37,7 @@ class UserFunction:
                 "summing to the model."
             )
         self.at_start, self.count = terms.ravel(), len(terms)
-        self._is_checked = False
+        self._is_checked = self._needs_stand_ins = False
         self._last: tuple[Any, Any] = None, None
 
     def terms(self, theta: Vector) -> Vector:
@@ -63,7 +63,9 @@ class UserFunction:
         key = theta.tobytes(), run.order, run.is_careful
         if key == self._last[0]:
             return self._last[1]
+        run.needs_stand_ins = self._needs_stand_ins
         jet = follow(self.function, self.call, self.parameters, theta, run)
+        self._needs_stand_ins = run.needs_stand_ins
         if jet.value.shape not in ((self.count,), (self.count, 1)):
             raise CannotFollow("a result of another shape")
         if not self._is_checked:  # it might ask isinstance(rate, float), say

@@ -91,6 +91,7 @@ OBSTACLES = [
     (lambda x, r: functools.cache(lambda v: v)(r) * x, "key"),
     (lambda x, r: copy.deepcopy(r) * x, "copy"),
     (lambda x, r: r * x if isinstance(r, float) else x, "value changes"),
+    (lambda x, r: np.ravel(r * x, "K"), "order of the memory"),
     (assigned, "plain array"),
     (one_by_one, "conversion"),
     (overwritten, "assignment"),

@@ -8,7 +8,7 @@ import numpy as np
 from .core import Jet
 from .functions import stacked
 from .linear import parameters
-from .run import CannotFollow, Run
+from .run import AtBranchPoint, CannotFollow, Run
 from .stand_ins import with_stand_ins
 from .tracked import Tracked
 
@@ -21,12 +21,13 @@ def tracked(values: Any, places: Any, run: Run) -> Any:
 @np.errstate(all="ignore")
 def evaluate(call: Callable[[Callable], Any], function: Callable, run: Run) -> Jet:
     """call(function), where `call` hands it jets of this run."""
-    try:
-        return _attempt(lambda: call(function), run)
-    except CannotFollow as refusal:
-        if type(refusal) is not CannotFollow:
+    if not run.needs_stand_ins:
+        try:
+            return _attempt(lambda: call(function), run)
+        except AtBranchPoint:
             raise
-    run.refusal = None
+        except CannotFollow:
+            run.refusal, run.needs_stand_ins = None, True
     return _attempt(lambda: call(with_stand_ins(function)), run)
 
 

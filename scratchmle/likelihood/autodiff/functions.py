@@ -20,10 +20,9 @@ def stacked(x: Any) -> Any:
 
 
 def rearranged(function: Callable, x: Any, *args: Any, **options: Any) -> Any:
-    if (
-        options.get("order", "C") not in "CF"
-    ):  # the others depend on the memory's layout
-        x.run.refuse(f"{function.__name__} with order={options['order']!r}")
+    for option in (*args, *options.values()):
+        if isinstance(option, str) and option.upper() in ("A", "K"):
+            x.run.refuse(f"{function.__name__} in the order of the memory")
     return mapped(lambda v: function(v, *args, **options), [x])
 
 
