@@ -74,6 +74,7 @@ class Distribution(Estimator):
 
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None
     cov: str = "hessian"
+    weighting: str | None = None
     solver: str | Steps = "auto"
     start: Params | None = None
     learning_rate: float | None = None
@@ -88,7 +89,12 @@ class Distribution(Estimator):
     parameters: ClassVar[Mapping[str, Range]]
     support: ClassVar[Support]
     is_lifetime: ClassVar[bool] = False  # its formulas take `event`
-    nests: ClassVar[Mapping[str, bool]] = MappingProxyType({})  # as in Result
+    nests: ClassVar[Mapping[str, bool]] = MappingProxyType({})  # as in form.py
+    distribution: ClassVar[str | None] = (
+        None  # the name that its regression knows it by
+    )
+    # The parameters in the order of that regression's predictors, if it is another.
+    predictors: ClassVar[tuple[str, ...]] = ()
     # The parameters for which its formulas cannot take an array.
     single_numbers: ClassVar[tuple[str, ...]] = ("df",)
     own_solvers: ClassVar[tuple[str, ...]] = ("auto",)

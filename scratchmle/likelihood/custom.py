@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.data import check_same_index
+from ..base.data import check_same_index, weighted_as
 from ..base.errors import InputError, listing
 from ..base.options import check_choice
 from ..base.types import Matrix, Params, Sums, Vector
@@ -70,7 +70,7 @@ class CustomLikelihood(BoundedLikelihood):
         super().__init__(
             model.name,
             self.parameters.ranges,
-            sample.counted(),
+            weighted_as(sample.counted(), model.weighting, False),
             names=self.parameters.names,
         )
 
@@ -79,7 +79,10 @@ class CustomLikelihood(BoundedLikelihood):
         self.has_hessian = model.hessian is not None
         self._weights = np.ones(self.n_rows) if self.weights is None else self.weights
         self._lower, self._upper = np.array([r[:2] for r in self.ranges]).T
-        self._exact = Exact(self.function, sample.weights, model.derivatives)
+        every_weight = None
+        if sample.weights is not None:  # on the scale of self.weights, zeros included
+            every_weight = sample.weights / self.data.weight_unit
+        self._exact = Exact(self.function, every_weight, model.derivatives)
 
     def _read_parameters(
         self, model: Any, data: tuple, named: dict, labels: Labels | None

@@ -87,14 +87,14 @@ def scattered(likelihood: Likelihood, start: Vector, count: int) -> Iterator[Vec
     lower, upper = np.array(
         [likelihood.bounds.get(k, everywhere) for k in likelihood.names]
     ).T
-    # As far as a parameter's own size, or the standard error that one row would give it.
-    sizes = diagonal_sizes(likelihood.sums(start, 2).hessian)
-    reach = np.maximum(np.abs(start), np.sqrt(likelihood.n) / sizes)
+    # Two scales: the standard error that one row would give, and a parameter's own size.
+    near = np.sqrt(likelihood.n) / diagonal_sizes(likelihood.sums(start, 2).hessian)
+    near, far = np.minimum(near, np.abs(start) / 4), np.maximum(near, np.abs(start))
+    near = np.where(near > 0, near, far / 4)
     end = np.where(np.isfinite(lower), lower, upper)
-    from_end = np.where(
-        start != end, start - end, np.where(end == lower, reach, -reach)
-    )
-    for _ in range(count - 1):
+    from_end = np.where(start != end, start - end, np.where(end == lower, far, -far))
+    for attempt in range(1, count):
+        reach = near if attempt % 2 else far
         z = rng.normal(size=len(start))
         point = np.select(
             [np.isfinite(lower) & np.isfinite(upper), np.isfinite(end)],

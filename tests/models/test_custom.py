@@ -369,3 +369,9 @@ def test_points_at_which_the_function_is_not_defined(function, bounds):
     model = mle.CustomModel(function, {"rate": 1.0}, bounds=bounds)
     assert_same_fit(model.fit(DAYS), d.Exponential().fit(DAYS))
     assert not model.likelihood(DAYS).value([-1]) > -np.inf
+
+
+def test_sampling_weights():
+    weights = np.resize([0.5, 0, 7.25], 150)
+    ours = weibull_model().fit(DAYS, sample_weight=weights)
+    assert_same_fit(ours, d.Weibull().fit(DAYS, sample_weight=weights))
