@@ -1,5 +1,6 @@
 import math
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ import scratchmle as mle
 from scratchmle import distributions as d
 
 DAYS = d.Weibull(1.5, 20).sample(150, seed=0)
+# By default, a built-in model's score test uses an expectation that a custom one lacks.
+TESTS = mle.lr_test, mle.wald_test, partial(mle.score_test, cov="hessian")
 
 
 def exponential(x, rate):
@@ -64,7 +67,7 @@ def test_same_inference_as_the_built_in_model(cov):
         d.Weibull(cov=cov).fit(DAYS, **more),
     )
     assert_same_fit(ours, theirs)
-    for test in mle.lr_test, mle.wald_test, mle.score_test:
+    for test in TESTS:
         mine, built_in = (
             test(m, DAYS, null={"shape": 1.2}, **more) for m in (ours, theirs)
         )
@@ -229,7 +232,7 @@ def test_coefficients_take_the_names_of_their_columns():
     assert model.result_.names == ["intercept", "beta[age]", "beta[dose]", "beta[sex]"]
     built_in = mle.LogisticRegression().fit(frame, y)
     for name, table in ("beta[dose]", frame), ("beta[1]", frame), ("beta[dose]", X):
-        for test in mle.lr_test, mle.wald_test, mle.score_test:
+        for test in TESTS:
             assert_allclose(
                 test(model, table, y, null={name: 0.1}).statistic,
                 test(built_in, frame, y, null={"dose": 0.1}).statistic,
