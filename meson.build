@@ -7,8 +7,8 @@ project(
 py = import('python').find_installation(pure: false)
 caches = ['__pycache__']
 foreach folder : [
-  'base', 'base/formulas', 'distributions', 'fitting', 'inference', 'kernels', 'likelihood', 'models',
-  'optimize', 'plot', 'profiling', 'raster', 'report',
+  'base', 'base/formulas', 'distributions', 'fitting', 'inference', 'kernels', 'likelihood',
+  'likelihood/autodiff', 'models', 'optimize', 'plot', 'profiling', 'raster', 'report',
 ]
   caches += folder / '__pycache__'
 endforeach

@@ -135,8 +135,9 @@ class Result:
 
     @property
     def statistics(self) -> Vector:
-        """estimate/se, to test that a parameter is 0. NaN for one that has bounds."""
-        testable = [name not in self.bounds for name in self.names]
+        """estimate/se, to test that a parameter is 0. NaN unless 0 is inside its range."""
+        ranges = (self.bounds.get(name, (-np.inf, np.inf)) for name in self.names)
+        testable = [lower < 0 < upper for lower, upper in ranges]
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.where(testable, self.params / self.se, np.nan)
 

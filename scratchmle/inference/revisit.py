@@ -114,6 +114,7 @@ def read_null(result: Result, null: Any) -> dict[int, float]:
     held = {}
     for name, value in null.items():
         j = position(result, name)
+        name = result.names[j]  # it may have been given by position, as "beta[0]"
         check_regular(result, name)
         lower, upper = result.bounds.get(name, (-np.inf, np.inf))
         allowed = Range(lower, upper, result.edges.get(name, ()))

@@ -37,10 +37,21 @@ class Held(Likelihood):
         offset = np.broadcast_to(whole.to_user.offset, len(A))
         infinite = np.isinf(at)
         plane = solutions(A[held], np.where(infinite, 0, at - offset[held]))
+        origin = np.array(plane.offset)
+        for j, value in values.items():
+            if whole.names[j] in whole.bounds and np.isfinite(value):
+                # Exactly, or rounding might carry it over its bound.
+                plane.matrix[j], origin[j] = 0, (value - offset[j]) / A[j, j]
+        for place, j in enumerate(self.free):
+            if (
+                whole.names[j] in bounds
+            ):  # its coordinate must stand where its name does
+                now = np.abs(plane.matrix[j]).argmax()
+                plane.matrix[:, [place, now]] = plane.matrix[:, [now, place]]
         self.to_user = Affine(
-            A[self.free] @ plane.matrix, (A @ plane.offset + offset)[self.free]
+            A[self.free] @ plane.matrix, (A @ origin + offset)[self.free]
         )
-        self._N, self._origin = plane.matrix, np.array(plane.offset)
+        self._N, self._origin = plane.matrix, origin
         self._origin[np.array(held)[infinite]] = at[infinite]
         # A derivative in a held direction may not exist, so it is never touched.
         self._moving = np.flatnonzero(self._N.any(axis=1))

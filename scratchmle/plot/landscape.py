@@ -20,6 +20,7 @@ from .style import COLORS, Axes, label_axes
 def pick(names: list[str], params: Any) -> list[str]:
     """The parameters that the user named: one name, or several."""
     chosen = [params] if np.ndim(params) == 0 else list(params)
+    chosen = [names[names.index(name)] if name in names else name for name in chosen]
     if not chosen or not set(chosen) <= set(names) or len(set(chosen)) < len(chosen):
         raise InputError(
             f"params must be distinct names from {listing(names, 12)}, not {params!r}."

@@ -378,3 +378,35 @@ def test_sampling_weights():
     weights = np.resize([0.5, 0, 7.25], 150)
     ours = weibull_model().fit(DAYS, sample_weight=weights)
     assert_same_fit(ours, d.Weibull().fit(DAYS, sample_weight=weights))
+
+
+def uneven_line(X, z, y, b0, beta, omega, alpha):
+    return d.Normal(b0 + X @ beta, np.sqrt(omega + alpha * z**2)).logpdf(y)
+
+
+def test_bounded_parameters_among_raw_coefficients():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 2))
+    y = X @ [1, 0.1] + rng.normal(size=300) * np.sqrt(1 + 0.2 * X[:, 0] ** 2)
+    start = {"omega": 1, "b0": 0, "alpha": 0.1, "beta": [0, 0]}
+    model = mle.CustomModel(
+        uneven_line, start, bounds={"omega": (0, None), "alpha": (0, None)}
+    )
+    centred, raw = (
+        mle.lr_test(
+            model.fit(*data), *data, null={"beta[0]": 0.9, "alpha": 0}
+        ).statistic
+        for data in ((X, X[:, 0], y), (X + 1e6, X[:, 0], y))
+    )
+    assert_allclose(raw, centred, rtol=1e-7)
+
+
+def test_z_test_of_a_bounded_parameter_whose_range_has_0_inside():
+    bounds = {"mu": (-50, 50), "sigma": (0, None)}
+    model = mle.CustomModel(
+        lambda x, mu, sigma: d.Normal(mu, sigma).logpdf(x),
+        {"mu": 15, "sigma": 9},
+        bounds=bounds,
+    )
+    z = DAYS.mean() / DAYS.std() * np.sqrt(150)
+    assert_allclose(model.fit(DAYS).result_.statistics, [z, np.nan])
