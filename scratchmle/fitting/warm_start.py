@@ -112,8 +112,9 @@ def _approach(
     while np.isfinite(score := f.score(phi)).all():
         step = newton_step(hessian, score)
         distance = math.sqrt(abs(score @ step))
+        # That distance is rough, since its Hessian is stale, so the trace shows none.
         trace.record(
-            likelihood.to_user(phi), f.value(phi), distance, "BFGS from the subsample"
+            likelihood.to_user(phi), f.value(phi), math.nan, "BFGS from the subsample"
         )
         shrinkage = distance / last_distance
         if not 0 <= shrinkage < 0.5 or distance == 0:

@@ -123,6 +123,17 @@ def likelihood_ratio(
     )
 
 
+def critical_drop(tested: Covariance, level: float) -> float:
+    """How far ℓ must drop for `likelihood_ratio` to reject: 1.92, for one θ at 95%."""
+    df = len(tested.root)
+    test = likelihood_ratio(
+        1.0, df, tested
+    )  # the statistic is in proportion to the drop
+    shape = test.effective_df or df
+    critical = scipy.special.chdtri(shape, 1 - level) * df / shape
+    return float(critical / test.statistic / 2)
+
+
 def variance_ratios(tested: Covariance) -> Vector:
     """The λᵢ: the eigenvalues of V_model⁻¹·V_sandwich, for what has a standard error."""
     assert tested.bread is not None

@@ -145,6 +145,11 @@ def _difference(one: Fingerprint, other: Fingerprint) -> str | None:
         )
     else:
         is_same = any(shared)
+    if not is_same and _weights_differ_in_scale(one, other):
+        return (
+            "weights of another total: sampling weights are scaled to a mean of 1, "
+            "except under a prior, so scale them yourself"
+        )
     if not is_same:
         return "another response"
 
@@ -163,6 +168,11 @@ def _difference(one: Fingerprint, other: Fingerprint) -> str | None:
     if one.has_classes and other.has_classes and is_in_another_order(one, other):
         return "another response, or the rows in another order"
     return None
+
+
+def _weights_differ_in_scale(one: Fingerprint, other: Fingerprint) -> bool:
+    both = one.weighting == other.weighting == "sampling" and one.n_rows == other.n_rows
+    return both and not np.isclose(one.responses[0][0], other.responses[0][0], 1e-12)
 
 
 def is_in_another_order(one: Fingerprint, other: Fingerprint) -> bool:

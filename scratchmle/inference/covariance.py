@@ -30,6 +30,11 @@ class Covariance:
         bread = None if self.bread is None else jacobian[:, used] @ self.bread[used]
         return Covariance(jacobian[:, used] @ self.root[used], bread, self.floor)
 
+    def of(self, places: list[int]) -> "Covariance":
+        """The covariance of some of the parameters."""
+        bread = None if self.bread is None else self.bread[places]
+        return Covariance(self.whole_root()[places], bread, self.floor)
+
     def among(self, size: int, places: Vector) -> "Covariance":
         """As some of `size` parameters, of which the others have no standard error."""
 

@@ -14,9 +14,11 @@ Totals: TypeAlias = tuple[float, float, float]  # Σw, Σwy and Σwy²
 
 SKETCH_ROWS = 128
 SAMPLE = 2048  # rows: reading all of a large X once more would slow every fit
-MULTIPLIERS = 1.5 + np.sin(
-    np.arange(4099.0) ** 2
-)  # as good as random, and always the same
+# As good as random, and always the same.
+MULTIPLIERS = 1.5 + np.sin(np.arange(4099.0) ** 2)
+# Where in each of SAMPLE equal stretches a row is taken. An even stride could keep step
+# with a panel, and see only one of its waves.
+PLACES = np.arange(SAMPLE) + 1e4 * MULTIPLIERS[:SAMPLE] % 1
 
 
 class Sketch(NamedTuple):
@@ -25,14 +27,12 @@ class Sketch(NamedTuple):
     A linear relation between columns survives that, and a false one almost never does.
     """
 
-    some: Matrix  # from evenly spaced rows
+    some: Matrix  # from a sample of the rows
     every: Matrix | None  # from all the rows, if those miss all of a column's variety
 
 
 class Fingerprint(NamedTuple):
-    responses: list[
-        Totals
-    ]  # of y, in each coding; for a custom model, of each guess at y
+    responses: list[Totals]  # of each coding of y, or a custom model's guesses at it
     is_guess: bool
     events: Totals | None  # over the rows that were not censored, if some were
     n_rows: int
@@ -49,10 +49,13 @@ def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
     data, guesses = likelihood.data, likelihood.possible_responses()
     # Precision weights are part of the model, and not of the data.
     weights = None if data.weighting == "precision" else data.weights
+    some_y = _spaced(data.y)
     if data.classes is None:
         responses = [_totals(y, weights) for y in guesses or [data.y]]
     else:
-        codings = [np.arange(len(data.classes)), np.argsort(np.argsort(data.classes))]
+        ranks = np.argsort(np.argsort(data.classes))  # whatever order was declared
+        codings = [np.arange(len(data.classes)), ranks]
+        some_y = ranks[some_y.astype(int)]
         if data.classes.dtype.kind in "iuf":
             codings.append(data.classes)
         totals = data.class_totals()
@@ -64,7 +67,7 @@ def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
 
     order = sketch = None
     if isinstance(likelihood, RegressionLikelihood):
-        order = _checksum(data.y)
+        order = _checksum(some_y)
         sketch = _sketch(likelihood.design.rows) if with_sketch else None
     return Fingerprint(
         responses,
@@ -85,12 +88,16 @@ def groups_checksum(groups: Vector | None) -> int | None:
     """The same however the clusters are labelled."""
     if groups is None:
         return None
-    _, first, codes = np.unique(groups[:: 1 + len(groups) // 4096], True, True)
+    _, first, codes = np.unique(_spaced(groups), True, True)
     return _checksum(first[codes]) ^ int(np.count_nonzero(np.bincount(groups)))
 
 
+def _spaced(values: Vector) -> Vector:
+    return values[:: 1 + len(values) // 4096]
+
+
 def _checksum(values: Vector) -> int:
-    return zlib.crc32((values[:: 1 + len(values) // 4096] + 0.0).tobytes())
+    return zlib.crc32((values + 0.0).tobytes())
 
 
 def _totals(y: Vector, weights: Vector | None) -> Totals:
@@ -104,16 +111,21 @@ def _totals(y: Vector, weights: Vector | None) -> Totals:
 
 
 def _sketch(rows: Rows) -> Sketch:
-    stride = 1 + (len(rows.X) - 1) // SAMPLE
-    some = _folded(rows, stride)
-    if stride == 1:
-        return Sketch(some, some)
-    is_constant = np.abs(some[:, 1:-1]).max(axis=0) < 1e-9  # such as a rare dummy
-    return Sketch(some, _folded(rows, 1) if is_constant.any() else None)
+    if len(rows.X) <= SAMPLE:
+        every = _folded(rows, slice(None))
+        return Sketch(every, every)
+    some = _folded(rows, (PLACES * (len(rows.X) / SAMPLE)).astype(int))
+    return Sketch(some, _folded(rows, slice(None)) if len(unseen(some)) else None)
 
 
-def _folded(rows: Rows, stride: int) -> Matrix:
-    X = rows.X[::stride]
+def unseen(sketch: Matrix) -> Vector:
+    """The columns that are constant in the sketch's rows, such as a rare dummy."""
+    levels = sketch[:, 1:-1] / sketch[:, :1]
+    return 1 + np.flatnonzero(np.abs(levels - levels[0]).max(axis=0) < 1e-9)
+
+
+def _folded(rows: Rows, chosen: slice | Vector) -> Matrix:
+    X = rows.X[chosen]
     size = max(min(SKETCH_ROWS, len(X) // 2), 1)
     multipliers = (
         MULTIPLIERS[: len(X)] if len(X) <= SAMPLE else np.resize(MULTIPLIERS, len(X))
@@ -131,5 +143,5 @@ def _folded(rows: Rows, stride: int) -> Matrix:
     sketch[:, :1] = ones = fold(np.ones((len(X), 1)))
     sketch[:, 1:-1] = (fold(X) - ones * rows.centre) / rows.scale
     if rows.offset is not None:
-        sketch[:, -1:] = fold(rows.offset[::stride, None])
+        sketch[:, -1:] = fold(rows.offset[chosen, None])
     return sketch

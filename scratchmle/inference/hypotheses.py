@@ -76,16 +76,16 @@ def lr_test(
         smaller, larger = result_of(model), result_of(data[0])
         df, on_boundary, restrictions = nesting(smaller, larger)
         drop = larger.loglik - smaller.loglik
+        tested = larger.covariance.times(restrictions)
         if larger.form is None and larger.edges and not on_boundary:
             caveat = ". If the null lies on a bound, give it as null= instead"
     else:
         fit = Revisit(model, data, more)
         larger, held = fit.result, read_null(fit.result, null)
         df, on_boundary = len(held), bool(_on_boundary(larger, held))
-        restrictions = _picks(larger, held)
+        tested = larger.covariance.of(list(held))
         drop = fit.top - fit.holding(held)[1]
     statistic = 2 * drop if drop > 1e-14 * abs(larger.loglik) else 0.0
-    tested = larger.covariance.times(restrictions)
     return likelihood_ratio(statistic, df, tested, on_boundary, caveat)
 
 

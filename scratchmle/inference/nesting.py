@@ -12,9 +12,10 @@ from ..base.errors import InputError
 from ..base.types import Matrix
 from ..likelihood.form import Block, Form
 from .comparison import check_same_data, is_in_another_order
+from .fingerprint import Sketch, unseen
 from .result import Result
 
-IN_SPAN = 1e-6  # of a column's length: what rounding, or float32, can leave outside
+IN_SPAN = 1e-4  # of a column's length: what rounding, or float32, can leave outside
 
 
 class Nesting(NamedTuple):
@@ -39,7 +40,10 @@ def nesting(smaller: Result, larger: Result) -> Nesting:
     else:
         on_boundary, restrictions = _by_form(smaller, smaller.form, larger, larger.form)
     if smaller.loglik - larger.loglik > 1e-9 * (abs(larger.loglik) + larger.n):
-        _refuse("the smaller one fits better")
+        raise InputError(
+            "The smaller model fits better. Either they are not nested, so use compare; "
+            "or the larger is on a lower peak, so refit it from a start near the smaller."
+        )
     return Nesting(df, on_boundary, restrictions)
 
 
@@ -98,11 +102,7 @@ def _sketches(smaller: Result, larger: Result) -> tuple[Matrix, Matrix]:
             _cannot_tell(
                 "Their rows differ in number or order, so their columns cannot be compared."
             )
-        if one.sketch.every is not None and other.sketch.every is not None:
-            return one.sketch.every, other.sketch.every
-        if one.sketch.every is not None:  # it varies where no column of the larger does
-            _refuse("the smaller one has a column that the larger's cannot make")
-        return one.sketch.some, other.sketch.some
+        return _paired(one.sketch, other.sketch)
     known = [
         f.sketch and (f.sketch.some if f.sketch.every is None else f.sketch.every)
         for f in (one, other)
@@ -110,6 +110,22 @@ def _sketches(smaller: Result, larger: Result) -> tuple[Matrix, Matrix]:
     ones = next((s[:, :1] for s in known if s is not None), np.ones((1, 1)))
     own, others = (np.hstack([ones, 0 * ones]) if s is None else s for s in known)
     return own, others
+
+
+def _paired(smaller: Sketch, larger: Sketch) -> tuple[Matrix, Matrix]:
+    """Two sketches of the same rows."""
+    if smaller.every is not None and larger.every is not None:
+        return smaller.every, larger.every
+    # A made-up row for each column that the sample missed: only the larger model moves.
+    own, other = smaller.some, larger.some
+    moved = np.eye(other.shape[1])[unseen(other)]
+    own = np.vstack([own, np.zeros((len(moved), own.shape[1]))])
+    other = np.vstack([other, moved])
+    if np.linalg.matrix_rank(other[:, 1:-1], rtol=1e-10) < min(other[:, 1:-1].shape):
+        _cannot_tell("Some of the larger model's columns differ in only a few rows.")
+    if smaller.every is not None:  # it varies where no column of the larger does
+        _refuse("the smaller one has a column that the larger's cannot make")
+    return own, other
 
 
 def _restrictions(

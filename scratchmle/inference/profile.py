@@ -2,7 +2,8 @@
 
 The profile of θⱼ is the highest ℓ with θⱼ held. The interval ends where it has dropped
 by z²/2, which is 1.92 for 95%. It follows the likelihood's real shape, so it needs no
-symmetry and stays inside the bounds.
+symmetry and stays inside the bounds. Under a sandwich the drop is scaled as the test is,
+by the sandwich's variance over the model's own.
 """
 
 import math
@@ -11,13 +12,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from ..base.errors import ConvergenceError, NoMaximumError
 from ..base.estimator import Estimator
 from ..base.options import check_number
 from ..base.types import Matrix, Vector
+from .chi_square import critical_drop
 from .restricted import Revisit
 from .revisit import position
 
@@ -35,7 +36,7 @@ def profile_interval(
     """A confidence interval of all the values that the likelihood-ratio test accepts.
 
     Unlike estimate ± z·se, it follows the real shape of ℓ. Prefer it in a small sample,
-    or near a bound.
+    or near a bound. If the fit has a sandwich, it is adjusted as `lr_test` is.
 
     Parameters
     ----------
@@ -70,11 +71,13 @@ def profile_interval(
         data = tuple(rest)
     check_number("level", level, below=1)
     fit = Revisit(model, data, more)
-    result, z = fit.result, -scipy.special.ndtri((1 - level) / 2)
+    result = fit.result
 
     def interval(j: int) -> list[float]:
         if result.names[j] in result.irregular:
             return list(result.conf_int(level)[j])
+        drop = critical_drop(result.covariance.of([j]), level)
+        z = math.sqrt(2 * drop)
         return [_end(fit, j, direction, z) for direction in (-1, 1)]
 
     if name is not None:

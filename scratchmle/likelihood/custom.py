@@ -15,7 +15,13 @@ from ..linalg import Affine
 from .autodiff.run import CannotFollow, Run
 from .base import outside
 from .bounded import BoundedLikelihood
-from .custom_data import not_finite_error, read_array, sample_of_terms, with_data
+from .custom_data import (
+    for_each_term,
+    not_finite_error,
+    read_array,
+    sample_of_terms,
+    with_data,
+)
 from .custom_exact import Exact
 from .custom_forms import column_labels, working_basis
 from .custom_function import UserFunction, follow
@@ -233,6 +239,16 @@ class CustomLikelihood(BoundedLikelihood):
         )
 
     # ---- For the Result, and the fitted model
+
+    def possible_responses(self) -> list[Vector]:
+        """Each column of the data. The last argument, as the likeliest, comes first."""
+        columns = [self.data.y]
+        for array, _ in self._frames.values():
+            if array.ndim <= 2:
+                for column in array.reshape(len(array), -1).T:
+                    terms = for_each_term(column, self.function.count)
+                    columns.append(terms[self._counted])
+        return columns
 
     def details(self, params: Vector) -> dict[str, Any]:
         ours = self._exact.words(params)

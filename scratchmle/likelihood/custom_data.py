@@ -82,19 +82,21 @@ def sample_of_terms(
                 f"needs a value for each term, not {len(given):,}."
             )
 
-    def for_each_term(array: Vector) -> Vector:
-        if array.ndim > 1:
-            array = (
-                np.where(np.isfinite(array), array, 0).reshape(n_rows, -1).sum(axis=1)
-            )
-        numbers = np.where(np.isfinite(array), array, 0.0)
-        # A time series takes its first rows as given.
-        return numbers[-count:] if count <= n_rows else np.resize(numbers, count)
-
-    sample = sample_of(for_each_term(arrays[response]), weights, groups)
+    sample = sample_of(for_each_term(arrays[response], count), weights, groups)
     if "event" in arrays:  # it is the user's to read, but it tells data sets apart
-        sample = replace(sample, per_row={"event": for_each_term(arrays["event"])})
+        sample = replace(
+            sample, per_row={"event": for_each_term(arrays["event"], count)}
+        )
     return sample
+
+
+def for_each_term(array: Vector, count: int) -> Vector:
+    """One finite number from each row, for each of the `count` terms of ℓ."""
+    numbers = np.where(np.isfinite(array), array, 0.0)
+    if array.ndim > 1:
+        numbers = numbers.reshape(len(array), -1).sum(axis=1)
+    # A time series takes its first rows as given.
+    return numbers[-count:] if count <= len(array) else np.resize(numbers, count)
 
 
 def not_finite_error(

@@ -192,7 +192,9 @@ class CustomModel(Estimator):
             It has `value`, `score` and `hessian`, each a function of the parameters.
         """
         labels = vars(self).get("_labels")
-        return CustomLikelihood(self, data, named, sample_weight, None, labels)
+        return CustomLikelihood(
+            self.as_fitted(), data, named, sample_weight, None, labels
+        )
 
     def sample(
         self,

@@ -154,14 +154,11 @@ class RidgeRegression(Regression):
         """
         data = read_data(X, y, sample_weight, groups, offset=offset)
         choice = self._choose_alpha(data)
-        family, prior = (
-            squares_family(self.family, products),
-            GaussianPrior(choice.alpha),
-        )
+        family = squares_family(self.family, products)
         if self._is_wide(data, choice.alpha):
             squares, result = fit_wide(self, family, data, choice, noise_sd)
         else:
-            squares = SumOfSquares.of(self, family, data, prior)
+            squares = SumOfSquares.of(self, family, data, GaussianPrior(choice.alpha))
             mean, root, df = posterior(*squares.centred_products())
             exact = squares.solved(mean)
             line = find_optimum(squares, self, closed_form=exact, search=climb_to_line)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..base.estimator import Estimator
 from ..base.options import check_number
+from ..inference.chi_square import critical_drop
 from .landscape import Landscape
 from .style import COLORS, GREY, INK, Axes, Names, axes, legend
 
@@ -65,12 +66,14 @@ def likelihood(
     land = Landscape(model, data, more, params)
     lines, heights = land.grid(land.view(level) if limits is None else limits)
     result, top = land.result, land.height(land.estimate)
-    # Wilks: 2(ℓ̂ − ℓ) is χ², with a degree of freedom for each plotted parameter.
-    cut = top - scipy.special.chdtri(len(land.names), 1 - level) / 2
     intervals = result.conf_int(level)[land.places]
     has_intervals = np.isfinite(intervals).all()
     is_regular = not set(land.names) & {*result.irregular, *result.boundary}
     has_cut = has_intervals and is_regular and result.prior is None
+    # Wilks: 2(ℓ̂ − ℓ) is χ², with a degree of freedom for each plotted parameter.
+    cut = top - scipy.special.chdtri(len(land.names), 1 - level) / 2
+    if has_cut and result.covariance.bread is not None:  # unless a sandwich scales it
+        cut = top - critical_drop(result.covariance.of(land.places), level)
     percent = f"{100 * level:g}%"
     dashed: dict[str, Any] = {"color": COLORS[0], "linestyle": "--", "linewidth": 1.2}
 

@@ -172,7 +172,9 @@ def convergence(fits: Several[Estimator | Trace], *, ax: "Axes | None" = None) -
             )
     ax, lines = axes(ax), []
     for k, (label, trace) in enumerate(traces.items()):
-        lines += ax.plot(trace.distance, label=label, **_step_look(k, len(trace)))
+        steps = np.flatnonzero(~np.isnan(trace.distance))
+        look = _step_look(k, len(steps))
+        lines += ax.plot(steps, trace.distance[steps], label=label, **look)
     ax.set_yscale("log", nonpositive="mask")
     count_along_x(ax)
     label_axes(ax, "step", "distance to the top, in standard errors")

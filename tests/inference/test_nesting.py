@@ -148,3 +148,43 @@ def test_compare_takes_any_likelihoods_of_the_same_data():
             mle.compare(models[0], other)
     with pytest.raises(mle.InputError, match="different data"):
         mle.compare(models[3], d.Gamma().fit(2 * t, event=ended))
+
+
+@pytest.mark.parametrize("n", [12_000, 20_000, 2048 * 12])
+@pytest.mark.parametrize("column", ["post", "rare"])
+def test_the_sample_of_rows_does_not_change_a_robust_test(n, column):
+    frame = table(n).assign(post=np.arange(n) % 2, id=np.arange(n) // 2)
+    frame["rare"] = 1.0 * frame.index.isin([1, 7, 9, 15, 31])
+    small, large, other = (
+        mle.LinearRegression(cov="cluster").fit_formula(f"y ~ {x}", frame, groups="id")
+        for x in ("a", f"a + {column}", column)
+    )
+    assert_allclose(
+        mle.lr_test(small, large).statistic,
+        mle.lr_test(large, frame, null={column: 0}).statistic,
+        rtol=1e-6,
+    )
+    with pytest.raises(mle.InputError, match="not nested"):
+        mle.lr_test(other, fit("a + t", frame, mle.LinearRegression))
+
+
+def test_a_declared_order_and_float32_change_nothing():
+    frame = table()
+    frame["y"] = pd.Categorical(np.where(frame.y > 9, "hi", "lo"), ["lo", "hi"])
+    X = frame[["a", "t"]].to_numpy() + 100
+    large = mle.LogisticRegression().fit(X, frame.y)
+    narrow = mle.LogisticRegression().fit(X[:, :1].astype("float32"), frame.y)
+    assert_allclose(
+        mle.lr_test(fit("a", frame, mle.LogisticRegression), large).statistic,
+        mle.lr_test(narrow, large).statistic,
+    )
+
+
+def test_weights_of_another_total_are_named_as_the_cause():
+    frame = table()
+    X, makes = frame[["a"]], (mle.LinearRegression, mle.RidgeRegression)
+    with pytest.raises(mle.InputError, match="mean of 1"):
+        mle.compare([make().fit(X, frame.y, frame.t) for make in makes])
+    weights = frame.t / frame.t.mean()
+    ranking = mle.compare([make().fit(X, frame.y, weights) for make in makes])
+    assert len(ranking.names) == 2

@@ -163,3 +163,15 @@ def test_the_information_at_risk_has_the_mean_of_the_observed(family):
     sizes = np.sqrt(-L.hessian(theta).diagonal())
     gap = (L.positive_information(theta) + L.hessian(theta)) / np.outer(sizes, sizes)
     assert np.abs(gap).max() < 0.04
+
+
+def test_the_picture_cuts_where_the_adjusted_test_rejects():
+    plt = pytest.importorskip("matplotlib.pyplot")
+    X, y, g = clustered(0)
+    model = mle.PoissonRegression(cov="cluster").fit(X, y, groups=g)
+    end = mle.profile_interval(model, X, y, groups=g, name="x0")[1]
+    drop = mle.lr_test(mle.PoissonRegression().fit(X, y), X, y, null={"x0": end})
+    ax = mle.plot.likelihood(model, X, y, params="x0")
+    cut = ax.lines[1].get_ydata()[0]
+    plt.close(ax.figure)
+    assert_allclose(2 * (model.result_.loglik - cut), drop.statistic, rtol=1e-5)
