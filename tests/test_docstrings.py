@@ -21,7 +21,7 @@ PUBLIC = [
     pytest.param(thing, id=name)
     for package in (mle, mle.distributions, mle.optimize, mle.plot)
     for name in package.__all__
-    if not inspect.ismodule(thing := getattr(package, name))
+    if callable(thing := getattr(package, name))
 ]
 
 

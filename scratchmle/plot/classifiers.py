@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..base.data import Data, read_classes
 from ..base.errors import InputError
 from ..base.types import Matrix, Vector
+from ..models.naive_bayes import MultinomialNaiveBayes
 from .style import INK, Axes, axes, label_axes, legend, look
 
 PIXELS = 300  # along each side
@@ -54,7 +55,10 @@ def decision_boundary(
     """
     X, y = variables_of(model, X, y)
     data = read_plane(model, X, y)
-    grid = grid_around(data, X)
+    least = (
+        0.0 if isinstance(model, MultinomialNaiveBayes) else -np.inf
+    )  # it takes counts
+    grid = grid_around(data, X, least)
     predicted = np.asarray(model.predict(grid))
     support = (predicted.reshape(-1, 1) == data.classes).astype(float)
     if hasattr(model, "predict_proba"):
@@ -105,9 +109,10 @@ def grid_lines(data: Data) -> Matrix:
     return np.linspace(low - margin, high + margin, PIXELS).T
 
 
-def grid_around(data: Data, X: Any) -> Any:
+def grid_around(data: Data, X: Any, least: float = -np.inf) -> Any:
     """The grid's points as rows, in the kind of table that the model was given."""
-    columns = [values.ravel() for values in np.meshgrid(*grid_lines(data))]
+    lines = np.maximum(grid_lines(data), least)
+    columns = [values.ravel() for values in np.meshgrid(*lines)]
     if data.X.columns is None:
         return np.column_stack(columns)
     import narwhals as nw
