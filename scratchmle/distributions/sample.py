@@ -27,6 +27,11 @@ class Sample(Data):
     def events(self) -> float:
         return self.n if self.event is None else self.total(self.event)
 
+    @property
+    def n_independent(self) -> float:
+        """At worst, the rows of a cluster are copies, and tell no more than one does."""
+        return self.n if self.groups is None else float(len(np.unique(self.groups)))
+
     @cached_property
     def ends(self) -> tuple[float, float]:
         return self.y.min(), self.y.max()

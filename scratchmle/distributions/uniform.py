@@ -9,6 +9,7 @@ about it, and its interval comes from its exact distribution.
 
 The gap between the true end and the nearest of n values is about exponential. In units
 of the true spread, P(gap > t) is e^−nt; in units of the estimated spread, (1 + t)^−(n−1).
+With clusters, n is their number, which errs toward a wide interval.
 """
 
 from collections.abc import Callable
@@ -113,9 +114,8 @@ class Uniform(Distribution):
     ) -> Callable:
         spread = (params["high"] - params["low"]) * (1 if name == "high" else -1)
         both_estimated = self.low is None and self.high is None
-        return partial(
-            uniform_interval, params[name], spread, sample.n - both_estimated
-        )
+        df = sample.n_independent - both_estimated
+        return partial(uniform_interval, params[name], spread, df)
 
     def cumulative(self, x: Vector, low: float, high: float) -> Vector:
         return np.clip((x - low) / (high - low), 0, 1)
@@ -204,17 +204,13 @@ class Pareto(Distribution):
         self, name: str, sample: Sample, params: dict[str, float]
     ) -> Callable:
         scale, known = params["scale"], self.shape is not None
-        at_risk = sample.total(sample.x >= scale)
+        share = sample.n_independent / sample.n
+        at_risk, events = share * sample.total(sample.x >= scale), share * sample.events
         if known:
             return partial(pareto_interval, scale, params["shape"], at_risk, True)
         # The first gap shrinks with the rows at risk, and â's error with the events.
-        return partial(
-            pareto_interval,
-            scale,
-            params["shape"] * at_risk / sample.events,
-            sample.events,
-            False,
-        )
+        shape = params["shape"] * at_risk / events
+        return partial(pareto_interval, scale, shape, events, False)
 
     def cumulative(self, x: Vector, shape: float, scale: float) -> Vector:
         return -np.expm1(-shape * np.log(np.maximum(x / scale, 1)))

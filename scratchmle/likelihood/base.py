@@ -160,7 +160,7 @@ class Likelihood(ABC):
 
     def row_blocks(self) -> Iterator[slice]:
         """The rows in runs, each small enough for its scores to stay in cache."""
-        size = max(256, 100_000 // len(self.names))
+        size = max(256, 100_000 // max(len(self.names), 1))
         return (slice(start, start + size) for start in range(0, self.n_rows, size))
 
     # ---- For the climb
