@@ -10,6 +10,7 @@ import scipy
 
 from ..base.data import Data
 from ..base.errors import InputError
+from ..base.support import ZERO_OR_ONE
 from ..base.types import Matrix, Vector
 from ..likelihood.family import Predictor, call
 from ..likelihood.regression import row_arguments
@@ -99,11 +100,15 @@ def deviance_residuals(surface: Surface, data: Data) -> Vector:
     family, etas = surface.family, surface.etas
     row = [vector for vector in row_arguments(family, data) if vector is not None]
     loglik, slope, _ = call(family.row_terms, etas, *row)
-    best = (
-        0
-        if surface.response.saturated is None
-        else call(surface.response.saturated, etas, *row)
-    )
+    if surface.response.saturated is not None:
+        best = call(surface.response.saturated, etas, *row)
+    elif data.classes is not None or family.support is ZERO_OR_ONE:
+        best = 0  # a class can be given probability 1
+    else:
+        raise InputError(
+            f"{family.title} has no `saturated` in its Response, which deviance "
+            "residuals need. Add one, or use kind='pearson' or 'response'."
+        )
     size = np.sqrt(2 * np.maximum(best - loglik, 0))
     if sum(isinstance(p, Predictor) for p in family.predictors) == 1:
         return size * np.sign(slope if len(etas) == 1 else slope[0])

@@ -57,8 +57,8 @@ class Response(NamedTuple):
     variance: Callable[..., Term]  # of η
     draw: Callable[..., Vector]  # of (η, rng)
     # Like `row_terms`: the highest ℓ that each row could have with an η of its own.
-    saturated: Callable[..., Vector] | None = None  # None if that is 0
-    is_discrete: bool = True
+    saturated: Callable[..., Vector] | None = None  # classes need none: theirs is 0
+    is_discrete: bool = True  # False if ℓ is the log of a density
 
 
 class NullFit(NamedTuple):
@@ -84,7 +84,7 @@ class Family(NamedTuple):
     sums: Callable[..., Sums] | None = None
     # Of the likelihood. Without it, a climb starts from η = 0 and each Parameter at 1.
     null_fit: Callable[..., NullFit] | None = None
-    # −E[ℓ″] as a function of η, where that is not simply −ℓ″.
+    # −E[ℓ″] as a function of η. Not needed if ℓ″ is the same whatever y is.
     information: Callable[..., Term | Curvatures] | None = None
     is_concave: bool = False  # −ℓ″ is positive everywhere, like its expectation
     # Of (η, y), for lifetimes: the same, for as long as the row was watched.

@@ -1,6 +1,7 @@
 """The likelihood of a regression: a family's row terms, summed over a design."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -12,6 +13,7 @@ from ..base.data import Data, weighted_as
 from ..base.errors import InputError
 from ..base.limits import MAX_PARAMETERS, too_many_parameters
 from ..base.options import check_flag, check_number
+from ..base.support import Support
 from ..base.types import Matrix, Sums, SumsFunction, Term, Unasked, Vector
 from ..kernels.agreement import after_disagreement
 from ..kernels.backend import NUMPY, Backend, choose_backend
@@ -20,7 +22,14 @@ from ..linalg import Affine, block_diagonal
 from .base import Likelihood, Prior, outside
 from .chain_rule import linear_predictors, terms_at, whole_hessian
 from .collinearity import collinearity_error, too_few_rows_error
-from .design import Design, checked_design, design_matrix, make_pass, rough_design
+from .design import (
+    SAMPLE,
+    Design,
+    checked_design,
+    design_matrix,
+    make_pass,
+    rough_design,
+)
 from .family import (
     Curvatures,
     Family,
@@ -30,6 +39,7 @@ from .family import (
     RowTerms,
     Slopes,
     call,
+    listed,
 )
 from .form import Block, Form
 from .prior import GaussianPrior
@@ -65,6 +75,11 @@ class RegressionLikelihood(Likelihood):
     ) -> Self:
         """The likelihood with this model's `fit_intercept`, `backend` and `n_jobs`."""
         check_flag("fit_intercept", model.fit_intercept)
+        if data.X.values.shape[1] == 0 and not model.fit_intercept:
+            raise InputError(
+                "With no intercept and no columns, there is no coefficient to estimate. "
+                "Add a column, or keep the intercept: in a formula, leave out '0 +'."
+            )
         if isinstance(prior, GaussianPrior):
             check_number("alpha", prior.alpha, zero=True)
             prior = prior if prior.alpha else None
@@ -162,11 +177,32 @@ class RegressionLikelihood(Likelihood):
         return np.vstack([Z.T * slope for Z, slope in pairs]).T  # ∇ℓᵢ = ℓ′ᵢzᵢ
 
     def expected_information(self, phi: Vector) -> Matrix:
-        if self.family.information is None:
-            return -self.sums(phi, 2).hessian
         if "event" in self.data.vectors:
             return super().expected_information(phi)  # it depends on the censoring
-        return self._total_information(phi, self.family.information, with_y=False)
+        if self.family.information is not None:
+            return self._total_information(phi, self.family.information, with_y=False)
+        if self._curvature_depends_on_y(phi):
+            raise InputError(
+                f"{self.title} has no `information` in its Family, and its ℓ″ depends "
+                "on y, so the expected information is unknown. Add one, or use "
+                "cov='hessian'."
+            )
+        return -self.sums(phi, 2).hessian  # as with a canonical link, E[ℓ″] = ℓ″
+
+    @np.errstate(all="ignore")
+    def _curvature_depends_on_y(self, phi: Vector) -> bool:
+        """Whether some rows' ℓ″ changes when they keep their η, but are given another y."""
+        rows = slice(None, None, 1 + self.n_rows // SAMPLE)
+        data, (_, etas, terms) = self.data.take(rows), self.row_terms(phi, rows)
+        for y in _other_responses(self.data.y, self.family.support):
+            row = row_arguments(self.family, replace(data, y=np.full(len(data.y), y)))
+            given = [vector for vector in row if vector is not None]
+            other = listed(call(self.family.row_terms, etas, *given), etas)
+            for a in range(len(etas)):
+                pairs = zip(terms.curvature[a], other.curvature[a], strict=True)
+                if any(np.abs(u - v).max() > 1e-6 * np.abs(u).max() for u, v in pairs):
+                    return True
+        return False
 
     def positive_information(self, phi: Vector) -> Matrix | None:
         if self.family.is_concave:
@@ -212,6 +248,9 @@ class RegressionLikelihood(Likelihood):
         block = self.design.rows.take(rows)
         designs = self.designs(rows)
         etas = linear_predictors(designs, phi, block.offset)
+        for a, part in enumerate(self.parts):
+            if a > 0 and len(part.kept) == 1 and part.width > 1:
+                etas[a] = designs[a][:, 0] * etas[a]  # a lone slope, not an intercept
         return designs, etas, terms_at(self.family.row_terms, etas, block)
 
     def designs(self, rows: slice | Vector) -> list[Matrix]:
@@ -278,9 +317,11 @@ class RegressionLikelihood(Likelihood):
     # ---- For the Result, and the fitted model
 
     def details(self, params: Vector) -> dict[str, Any]:
-        response = self.family.response
+        is_discrete = self.family.support.is_discrete or self.data.classes is not None
+        if self.family.response is not None:
+            is_discrete = self.family.response.is_discrete
         return {
-            "is_discrete": response.is_discrete if response else None,
+            "is_discrete": is_discrete,
             "form": None if self.prior and self.prior.is_information else self.form(),
             "outcome": _outcome(self.data.classes),
             "null_loglik": self.null_fit.loglik if self.intercept else None,
@@ -340,6 +381,14 @@ def row_arguments(family: Family, data: Data) -> tuple[Vector, Vector | Unasked]
     if family.arguments is None:
         return np.ascontiguousarray(data.y, dtype=float), None
     return family.arguments(data)
+
+
+def _other_responses(y: Vector, support: Support) -> Vector:
+    """The ends of y's range or, if y is constant, its neighbours in the support."""
+    if y.min() < y.max():
+        return np.array([y.min(), y.max()])
+    nearby = np.array([y[0] - 1, y[0] / 2, y[0] + 1])
+    return nearby[support.holds(nearby)]
 
 
 def layout(

@@ -44,6 +44,7 @@ from ..kernels.fallback import backend_to_predict
 from ..kernels.splits import TIE, Search, whole_weights
 from ..report.stump_tables import stump_table, vote_shares
 from ..report.tables import Table
+from .classifier_checks import check_has_columns
 from .classifier_twins import checked_for_stumps
 from .multinomial import softmax
 from .stump_backends import finite_values, search_on, votes_on
@@ -168,6 +169,7 @@ class AdaBoostClassifier(Classifier):
         check_choice("criterion", self.criterion, PURITY)
         backend = choose_backend(self.backend, self.n_jobs, has_loops=True)
         data = read_classes(X, y, sample_weight)
+        check_has_columns(data.X)
         values, K = finite_values(data.X), len(data.classes)
         backend = checked_for_stumps(backend, self.backend, K, self.criterion)
 

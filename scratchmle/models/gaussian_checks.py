@@ -11,6 +11,7 @@ from ..base.errors import CollinearityError, InputError, listing
 from ..base.limits import check_table_size
 from ..base.types import Matrix, Vector
 from ..linalg import EPSILON, balanced_eigh, is_well_conditioned
+from .classifier_checks import check_has_columns
 
 KINDS = ("full", "pooled", "diagonal", "spherical")
 MARGIN = 1e-12  # a smaller eigenvalue of the correlations is mostly rounding
@@ -22,6 +23,7 @@ def check_shrinkage(shrinkage: Any) -> None:
 
 
 def check_size(data: Data, kind: str) -> None:
+    check_has_columns(data.X)
     K, p = len(data.classes), data.X.values.shape[1]
     if kind in ("full", "pooled"):
         check_table_size(

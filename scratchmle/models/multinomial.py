@@ -25,8 +25,8 @@ def softmax(scores: Matrix, axis: int = -1) -> Matrix:
 
 
 def with_base(eta: list[Vector]) -> Matrix:
-    """The scores, with a row for each class."""
-    return np.array([np.zeros_like(eta[0]), *eta])
+    """The scores, with a row for each class. An η with no slopes may be one number."""
+    return np.array(np.broadcast_arrays(0.0, *eta))
 
 
 def complement(p: Matrix) -> Matrix:

@@ -13,10 +13,12 @@ from ..base.limits import check_table_size
 from ..base.types import Matrix, Vector
 from ..kernels.backend import Backend
 from ..kernels.word_passes import compiled_sums, compiled_totals, suits_kernels
+from .classifier_checks import check_has_columns
 
 
 def read_documents(X: Any, y: Any, sample_weight: Any) -> Data:
     counts = read_counts(X)
+    check_has_columns(counts)
     check_same_index(X=X, y=y, sample_weight=sample_weight)
     n_rows, n_words = counts.values.shape
     weights = read_weights(sample_weight, n_rows)

@@ -62,6 +62,11 @@ def _from_prior(path: RidgePath, prior_sd: float) -> Choice:
 def checked_path(data: Data, intercept: bool) -> RidgePath:
     X = data.X.values
     check_flag("fit_intercept", intercept)
+    if X.shape[1] == 0:
+        raise InputError(
+            "With no columns there are no slopes to shrink, so the data cannot choose "
+            "alpha. Add a column, or give alpha as a number and no prior_sd."
+        )
     check_parameter_count(min(X.shape), "Use fewer columns, or fewer rows.")
     if not np.isfinite(np.einsum("ij,ij->", X, X, dtype=float)):
         data.X.check_finite()
