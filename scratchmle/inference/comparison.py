@@ -127,7 +127,8 @@ def check_same_data(results: Mapping[str, Result]) -> None:
     if {True, False} <= {result.is_discrete for result in results.values()}:
         raise InputError(
             "Some of these likelihoods are probabilities and others are densities, which "
-            "depend on the unit of the data. Compare discrete models only with each other."
+            "depend on the unit of the data. Compare discrete models only with each other. "
+            "A Family with no `response` counts as a density unless its `support` is discrete."
         )
 
 
