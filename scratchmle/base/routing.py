@@ -1,6 +1,6 @@
 """scikit-learn's metadata routing: which of a search's vectors go to which method."""
 
-import copy
+from copy import deepcopy
 from inspect import signature
 from typing import Any, TypeVar
 
@@ -23,26 +23,31 @@ def get_metadata_routing(self: Any) -> Any:
     """What each method asks scikit-learn's pipelines and searches to pass on."""
     from sklearn.utils.metadata_routing import MetadataRequest
 
-    if (request := vars(self).get("_metadata_request")) is not None:
-        return copy.deepcopy(request)
     request = MetadataRequest(owner=type(self).__name__)
     wanted = DEFAULTS | {"groups": vars(self).get("cov") == "cluster"}
+    chosen = vars(self).get("_metadata_request")
     for method in METHODS:
         if callable(function := getattr(type(self), method, None)):
             for name in signature(function).parameters.keys() & wanted.keys():
                 getattr(request, method).add_request(param=name, alias=wanted[name])
+        if chosen is not None:
+            getattr(request, method).requests.update(getattr(chosen, method).requests)
     return request
 
 
 def requester(method: str) -> Any:
     def set_request(self: Model, **aliases: bool | str | None) -> Model:
-        request = get_metadata_routing(self)
-        requests = getattr(request, method)
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        # Only the user's choices are kept, so the defaults still follow the options.
+        empty = MetadataRequest(owner=type(self).__name__)
+        chosen = deepcopy(vars(self).get("_metadata_request", empty))
+        taken = getattr(get_metadata_routing(self), method).requests
         for name, alias in aliases.items():
-            if name not in requests.requests:
+            if name not in taken:
                 raise InputError(f"{method} of {type(self).__name__} takes no {name}.")
-            requests.add_request(param=name, alias=alias)
-        vars(self)["_metadata_request"] = request  # scikit-learn's clone keeps this
+            getattr(chosen, method).add_request(param=name, alias=alias)
+        vars(self)["_metadata_request"] = chosen  # scikit-learn's clone keeps this
         return self
 
     set_request.__name__ = f"set_{method}_request"
