@@ -10,6 +10,8 @@ from .errors import InputError, listing
 from .estimator import Estimator
 from .formulas import is_frame
 
+MADE_BY = "made by formula"  # the key in `attrs` that marks the X of `formula_data`
+
 
 def needs_formula(model: Estimator, X: Any, has_offset: bool = False) -> bool:
     """Whether X is a frame for the model's formula, and not the columns that it made."""
@@ -18,7 +20,10 @@ def needs_formula(model: Estimator, X: Any, has_offset: bool = False) -> bool:
         return False
     if formula.columns_of(X) != columns:
         return True
-    return formula.takes(X) and not has_offset
+    if getattr(X, "attrs", {}).get(MADE_BY) == formula.text:
+        # The offset that goes with that X has the offset(...) terms in it already.
+        return formula.takes(X) and not has_offset
+    return formula.has_variables(X)
 
 
 def read_new(model: Estimator, X: Any) -> Features:

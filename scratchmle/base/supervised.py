@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import OrderedLabels, as_column, as_vector
+from .columns import MADE_BY, needs_formula
 from .data import check_same_index, read_weights
 from .errors import InputError
 from .estimator import Estimator, with_options
-from .formulas import Formula, is_frame
+from .formulas import Formula, Rows, is_frame
 from .types import Vector
 
 Model = TypeVar("Model", bound=Estimator)
@@ -94,7 +95,7 @@ def formula_data(
     X : pandas.DataFrame
     y : ndarray
     more : dict
-        The other keyword arguments of `fit`.
+        The other keyword arguments of `fit`. Its offset includes any offset(...) terms.
 
     Examples
     --------
@@ -110,8 +111,17 @@ def formula_data(
 
     if (formula := vars(self).get("_formula")) is None:
         raise InputError("This model was not fitted with fit_formula.")
-    rows = formula.read(frame, more)
-    return pd.DataFrame(rows.X.values, columns=rows.X.columns), rows.y, rows.more
+    rows = _read_again(self, frame, more)
+    X = pd.DataFrame(rows.X.values, columns=rows.X.columns)
+    X.attrs[MADE_BY] = formula.text
+    return X, rows.y, rows.more
+
+
+def _read_again(model: Estimator, frame: Any, more: Mapping[str, Any]) -> Rows:
+    rows = model._formula.read(frame, more)
+    if model._formula.has_offset_terms:  # their sum would pass for the whole offset
+        check_given(model, frame, more, ["offset"])
+    return rows
 
 
 def from_frame(
@@ -121,7 +131,7 @@ def from_frame(
     formula = vars(model).get("_formula")
     if formula is None or y is not None or not is_frame(X):
         return X, y, dict(more)
-    rows = formula.read(X, more)
+    rows = _read_again(model, X, more)
     return rows.X, _response(model, formula, rows.y), rows.more
 
 
@@ -232,7 +242,8 @@ def check_given(
 ) -> None:
     """Refuse rows that come without one of these vectors, if the fit had it."""
     in_frame = []
-    if (formula := vars(model).get("_formula")) and formula.takes(X):
+    formula = vars(model).get("_formula")
+    if formula is not None and needs_formula(model, X):
         present = formula.columns_of(X)
         in_frame = [
             k for k, column in formula.more_columns.items() if column in present
@@ -249,6 +260,16 @@ def check_given(
                 )
             raise InputError(
                 f"This model was fitted with {name}. Pass {name}= here too.{hint}"
+            )
+
+
+def check_unnamed(model: Estimator, more: Mapping[str, Any]) -> None:
+    """A frame stands for the data, but lacks the vectors that were not named columns."""
+    for name in ("exposure", "sample_weight"):
+        if name in model._formula.unnamed and more.get(name) is None:
+            raise InputError(
+                f"This model was fitted with {name}, and not by a column's name. Pass "
+                f"{name}= here too. To leave it out, pass 1 for every row."
             )
 
 

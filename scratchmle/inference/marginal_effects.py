@@ -9,7 +9,6 @@ For a factor, it is E[y] with every row at one level, less E[y] with all at the 
 Each effect comes with its gradient in θ, for the delta method.
 """
 
-from collections.abc import Iterator
 from copy import copy
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,10 +16,12 @@ import numpy as np
 
 from ..base.arrays import Features
 from ..base.errors import InputError
-from ..base.formulas import Formula
+from ..base.formulas import WhatIf
 from ..base.types import Matrix, Term, Vector
+from ..base.zero_one import is_dummy, together_in
 from ..likelihood.family import Mean
 from .covariance import row_lengths
+from .dummies import factors_of_columns, group
 from .estimates import Estimates, estimates_table
 from .result import Result
 from .surface import Surface
@@ -51,28 +52,21 @@ class Effects(NamedTuple):
         )
 
 
-def by_column(surface: Surface, weights: Vector, discrete: bool) -> Effects:
+def by_column(
+    surface: Surface, weights: Vector, discrete: bool, result: Result
+) -> Effects:
     """Each column of X is a variable. `weights` sum to 1."""
     X, names = surface.X.values, surface.X.names
     slopes = np.stack(
         [_column_slopes(surface, mean, weights) for mean in surface.means()], axis=1
     )
-    effects, notes, alone = dict(zip(names, slopes, strict=True)), [], []
-    for factor in _factors(X) if discrete else ():
-        if len(factor) == 1:
-            alone.append(names[factor[0]])
-        else:
-            notes.append(
-                f"One factor, since never 1 together: {', '.join(names[j] for j in factor)}"
-            )
-        on = None
-        if (
-            len(factor) > 1
-            and 0 not in surface.kept[0]
-            and X[:, factor].any(axis=1).all()
-        ):
-            on = factor[0]  # every level has a column, so the first is the base
-            notes[-1] += f". Its base is {names[on]}."
+    effects = dict(zip(names, slopes, strict=True))
+    if not discrete:
+        return Effects(effects, [])
+
+    notes, alone = [], []
+    for factor in factors_of_columns(surface, result):
+        on = factor[0] if _has_every_level(surface, X[:, factor]) else None
         base = _average(_at_level(surface, factor, on), weights, factor, on)
         for j in factor:
             effects[names[j]] = (
@@ -80,52 +74,65 @@ def by_column(surface: Surface, weights: Vector, discrete: bool) -> Effects:
             )
         if on is not None:
             del effects[names[on]]
+        if len(factor) == 1:
+            alone.append(names[factor[0]])
+        else:
+            notes.append(_factor_note([names[j] for j in factor], on is not None))
     if alone:
         notes.insert(0, f"From 0 to 1: {', '.join(alone)}")
     return Effects(effects, notes)
 
 
 def by_variable(
-    surface: Surface,
-    weights: Vector,
-    discrete: bool,
-    formula: Formula,
-    frame: Any,
-    kept: Vector,
+    surface: Surface, weights: Vector, discrete: bool, rows: WhatIf
 ) -> Effects:
     """Each column of the frame is a variable, which acts through all its terms."""
 
-    def average_at(name: str, level: Any) -> Effect:
-        X = formula.design_with(frame, kept, name, level)
+    def average_at(changes: dict[str, Any]) -> Effect:
+        X = rows.design(changes)
         if not np.isfinite(X).all():
             return np.full_like(_average(surface, weights), np.nan)
         offset = surface.offset
         if offset is not None:
-            offset = offset + formula.offset_with(frame, kept, name, level)
+            offset = offset + rows.offset_change(changes)
         there = Surface(
             surface.family, surface.kept, surface.theta, Features(X, None), offset
         )
         return _average(there, weights)
 
-    effects, notes, dummies = {}, [], []
-    for name, levels in formula.variables.items():
+    effects, notes, alone = {}, [], []
+    factors = _factors_of_variables(rows, discrete)
+    for name, levels in rows.formula.variables.items():
+        base: dict[str, Any] = {}
+        off: dict[str, Any] = {}
+        if factor := factors.get(name):
+            base = off = dict.fromkeys(factor, 0)
+            has_base = _has_every_level(surface, rows.numbers(factor))
+            if name == factor[0]:
+                notes.append(_factor_note(factor, has_base))
+            if has_base:
+                base = off | {factor[0]: 1}
+                if name == factor[0]:
+                    continue
+
         if levels is not None:
-            base = average_at(name, levels[0])
-            for level in levels[1:]:
-                effects[f"{name}[T.{level}]"] = average_at(name, level) - base
+            at = [average_at((off if k else base) | {name: k}) for k in levels]
+            for level, there in zip(levels[1:], at[1:], strict=True):
+                effects[f"{name}[T.{level}]"] = there - at[0]
             notes.append(f"{name}: from the level {levels[0]}")
             continue
-        x = formula.values_of(frame, name)[kept].astype(float)
-        if discrete and _is_dummy(x):
-            effects[name] = average_at(name, 0 * x + 1) - average_at(name, 0 * x)
-            dummies.append(name)
+        x = rows.numbers([name])[:, 0]
+        if discrete and is_dummy(x):
+            effects[name] = average_at(off | {name: 1}) - average_at(base | {name: 0})
+            if not factor:
+                alone.append(name)
         else:
-            rates = _rates(formula, frame, kept, name, x, surface.X.values)
+            rates = _rates(rows, name, x, surface.X.values)
             effects[name] = np.array(
                 [_slope(surface, m, weights, *rates) for m in surface.means()]
             )
-    if dummies:
-        notes.append(f"From 0 to 1: {', '.join(dummies)}")
+    if alone:
+        notes.append(f"From 0 to 1: {', '.join(alone)}")
     if undefined := [
         name for name, effect in effects.items() if np.isnan(effect).any()
     ]:
@@ -179,9 +186,7 @@ def _slope(
     )
 
 
-def _rates(
-    formula: Formula, frame: Any, kept: Vector, name: str, x: Vector, X: Matrix
-) -> tuple[Matrix, Term]:
+def _rates(rows: WhatIf, name: str, x: Vector, X: Matrix) -> tuple[Matrix, Term]:
     """∂X/∂x and ∂offset/∂x in each row, by central differences through the formula."""
     spread = x.std() or abs(x[0]) or 1.0
     step = 1e-5 * np.minimum(spread, np.abs(x))  # log x bends on the scale of x itself
@@ -189,12 +194,8 @@ def _rates(
         step = np.maximum(step, 1e-7 * spread)
     step = np.maximum(step, 16 * np.spacing(np.abs(x)))
     up, down = x + step, x - step
-    ahead = (formula.design_with(frame, kept, name, up, jumps=False) - X) / (up - x)[
-        :, None
-    ]
-    behind = (X - formula.design_with(frame, kept, name, down, jumps=False)) / (
-        x - down
-    )[:, None]
+    ahead = (rows.design({name: up}, jumps=False) - X) / (up - x)[:, None]
+    behind = (X - rows.design({name: down}, jumps=False)) / (x - down)[:, None]
     # At a jump, as in x // 10, or the end of a domain, only the other side has a slope.
     gentler = np.where(
         np.isnan(ahead) | (np.abs(behind) < np.abs(ahead)), behind, ahead
@@ -207,7 +208,7 @@ def _rates(
     rates = np.where(
         is_smooth, (ahead + behind) / 2, np.where(is_steep_end, np.nan, gentler)
     )
-    offsets = [formula.offset_with(frame, kept, name, values) for values in (up, down)]
+    offsets = [rows.offset_change({name: values}) for values in (up, down)]
     return rates, (offsets[0] - offsets[1]) / (up - down)
 
 
@@ -246,30 +247,27 @@ def _at_level(surface: Surface, factor: list[int], on: int | None) -> Surface:
     return there
 
 
-def _is_dummy(x: Vector) -> bool:
-    return bool(((x == 0) | (x == 1)).all())
+def _factors_of_variables(rows: WhatIf, discrete: bool) -> dict[str, list[str]]:
+    """For each 0/1 variable that is one of a factor's, all of that factor's."""
+    names, in_fit = rows.formula.dummies
+    columns = rows.numbers(names)
+    used = [  # True and False have no slope, so their effects are always discrete
+        j
+        for j, name in enumerate(names)
+        if is_dummy(columns[:, j]) and (discrete or rows.formula.variables[name])
+    ]
+    together = in_fit[np.ix_(used, used)] | together_in(columns[:, used])
+    factors = [[names[used[k]] for k in members] for members in group(together)]
+    return {name: factor for factor in factors if len(factor) > 1 for name in factor}
 
 
-def _factors(X: Matrix) -> Iterator[list[int]]:
-    """The 0/1 columns, in groups whose members are never 1 together."""
-    groups: list[tuple[list[int], Vector]] = []  # with the rows in which any is 1
-    for j, x in enumerate(X.T):
-        if not _is_dummy(x):
-            continue
-        is_on = x == 1
-        # A factor's columns usually stand side by side, so try the latest group first.
-        for members, taken in reversed(groups):
-            if not (taken & is_on).any() and _can_tell(members, taken, j, is_on):
-                members.append(j)
-                taken |= is_on
-                break
-        else:
-            groups.append(([j], is_on))
-    return (members for members, _ in groups)
-
-
-def _can_tell(members: list[int], taken: Vector, j: int, is_on: Vector) -> bool:
-    """A column of zeros is 1 with no other, so it joins only a factor beside it."""
-    if not taken.any():
+def _has_every_level(surface: Surface, columns: Matrix) -> bool:
+    """With no intercept, a factor may have a column for its base too: the first."""
+    if columns.shape[1] == 1 or 0 in surface.kept[0]:
         return False
-    return bool(is_on.any()) or (len(members) > 1 and members[-1] == j - 1)
+    return bool(columns.any(axis=1).all())
+
+
+def _factor_note(names: list[str], has_base: bool) -> str:
+    note = f"One factor, since never 1 together: {', '.join(names)}"
+    return f"{note}. Its base is {names[0]}." if has_base else note

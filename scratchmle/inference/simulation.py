@@ -8,17 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.columns import needs_formula
+from ..base.data import Data
 from ..base.errors import FitError, InputError
+from ..base.formulas import is_frame
 from ..base.options import check_number
 from ..base.types import Matrix, Params, Seed, Vector
 from ..likelihood.base import Likelihood
+from ..likelihood.regression import layout
 from ..linalg import inverse_root
 from ..report.tables import Table, number
 from .covariance import row_lengths
 from .profile import profile_interval
-from .redraw import with_classes_of
+from .redraw import Draw, with_classes_of
 from .replicates import failure_note, refit_many
+from .simulated_rows import simulated_rows
+from .surface import Surface
 
 
 @dataclass(repr=False)
@@ -116,7 +120,7 @@ def sampling_distribution(
     model : Estimator
         The model to simulate from and to refit.
     *given : array-like
-        For a regression, X, which stays the same in every replicate.
+        For a regression, X or a formula's frame, the same in every replicate.
     n : int, optional
         For a distribution, the size of each sample.
     params : array-like or dict, optional
@@ -130,7 +134,9 @@ def sampling_distribution(
     progress : bool, default=True
         Whether to show a progress bar.
     **more : array-like
-        Anything else that both `sample` and `fit` take, such as `exposure`.
+        Anything else that both `sample` and `fit` take, such as `exposure`; and a
+        regression's `sample_weight` and `groups`. A frame gives those that its fit named.
+        The rows are drawn independently, and none is censored.
 
     Returns
     -------
@@ -148,28 +154,35 @@ def sampling_distribution(
     True
     """
     check_number("level", level, below=1)
-    if len(given) == 1 and np.ndim(given[0]) == 0:
+    if len(given) == 1 and not is_frame(given[0]) and np.ndim(given[0]) == 0:
         n, given = given[0], ()
     if (n is None) == (not given):
         raise InputError("Give the sample size n or, for a regression, X; not both.")
     model, params = _truth(model, params)
-    if vars(model).get("_formula") is not None:
-        given, more = _columns_of_formula(model, given[0], more)
+    given, more, for_fit = simulated_rows(model, given, more)
+    # Precision weights are part of the model. Other weights only change the estimator.
+    of_model = dict(more)
+    if "sample_weight" in for_fit and model.weighting == "precision":
+        of_model["sample_weight"] = for_fit["sample_weight"]
 
     def simulate(rng: np.random.Generator) -> tuple[tuple, dict]:
         response = model.sample(*given or [n], seed=rng, params=params, **more)
-        return (*given, response), more
+        return (*given, response), more | for_fit
 
     draw = with_classes_of(model, simulate)
-    example = model.likelihood(*draw(np.random.default_rng(0))[0], **more)
+    example = model.likelihood(*draw(np.random.default_rng(0))[0], **of_model)
     truth = example.read(params, "params")
     bound = _cramer_rao(example, truth)
+    if "sample_weight" in for_fit and model.weighting == "precision":
+        draw = _with_precision(draw, model, example.data, truth)
 
     def keep(fitted: Any, data: tuple, more: dict) -> tuple:
         result = fitted.result_
         lower, upper = _intervals(fitted, data, more, level).T
         curvature = (
-            0 if bound is not None else fitted.likelihood(*data, **more).hessian(truth)
+            0
+            if bound is not None
+            else fitted.likelihood(*data, **of_model).hessian(truth)
         )
         return (
             result.params,
@@ -203,22 +216,21 @@ def _truth(model: Any, params: Any) -> tuple[Any, Any]:
     return model.as_fitted(), model.result_.params if params is None else params
 
 
-def _columns_of_formula(model: Any, X: Any, more: dict) -> tuple[tuple, dict]:
-    """The refits take the columns that the formula made of this frame, and its offset."""
-    if not needs_formula(model, X, "offset" in more):
-        return (X,), more
-    formula = model._formula
-    named = {
-        k: v for k, v in formula.more_columns.items() if k in ("exposure", "offset")
-    }
-    features, offset, kept = formula.new_rows(X, True, more)
-    vectors = {}
-    for name, values in (named | more).items():
-        values = formula.values_of(X, values) if isinstance(values, str) else values
-        vectors[name] = np.broadcast_to(values, len(kept))[kept]
-    if offset is not None:
-        vectors["offset"] = offset + vectors.get("offset", 0)
-    return (features,), vectors
+def _with_precision(draw: Draw, model: Any, data: Data, truth: Vector) -> Draw:
+    """Var y = σ²/w, so each row's distance from its mean is divided by √w."""
+    assert data.weights is not None
+    kept, root = (
+        layout(model.family, data.X, model.fit_intercept)[1],
+        np.sqrt(data.weights),
+    )
+    surface = Surface(model.family, kept, truth, data.X, data.offset)
+    mean = next(iter(surface.means())).value
+
+    def scaled(rng: np.random.Generator) -> tuple[tuple, dict]:
+        (X, y), more = draw(rng)
+        return (X, mean + (y - mean) / root), more
+
+    return scaled
 
 
 def _intervals(fitted: Any, data: tuple, more: dict, level: float) -> Matrix:

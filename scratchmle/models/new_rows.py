@@ -81,6 +81,14 @@ def with_named_columns(
     return more
 
 
+def named_offsets(model: Regression, more: Mapping[str, Any]) -> dict[str, str]:
+    """The frame's columns that are the exposure and the offset, unless `more` has those."""
+    more = model._formula.more_columns | {
+        k: v for k, v in more.items() if v is not None
+    }
+    return {k: more[k] for k in ("exposure", "offset") if isinstance(more.get(k), str)}
+
+
 def _with_vectors(features: Features, X: Any, more: dict[str, Any]) -> NewRows:
     for name, values in more.items():
         if isinstance(values, str) and values in getattr(X, "columns", ()):

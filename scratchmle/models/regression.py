@@ -11,9 +11,11 @@ from ..base.data import (
 )
 from ..base.errors import InputError
 from ..base.estimator import Estimator, with_options
+from ..base.formulas import WhatIf
 from ..base.options import check_choice, check_flag
 from ..base.supervised import (
     check_given,
+    check_unnamed,
     fit_formula,
     formula_data,
     from_frame,
@@ -33,6 +35,7 @@ from ..optimize.objective import Steps
 from ..optimize.solvers import TOL
 from ..report.tables import Table
 from .new_rows import (
+    named_offsets,
     read_new_rows,
     read_rows,
     surface_at,
@@ -265,15 +268,16 @@ class Regression(Estimator):
 
         A slope acts on η. Its marginal effect is in the units of y, or of probability.
         In a formula, a variable acts through all its terms, and a factor's effects are
-        the changes from its base level.
+        the changes from its base level. A formula's weights, exposure and offset come
+        from the columns that its fit named; pass any that it was given as vectors.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_columns)
             The rows to average over, usually those of the fit.
         discrete : bool, default=False
-            Whether a 0/1 column gets its mean change from 0 to 1 instead. In a plain
-            table, such columns that are never 1 together count as one factor.
+            Whether a 0/1 column gets its mean change from 0 to 1 instead. Such
+            columns that were never 1 together in the fit count as one factor.
         level : float, default=0.95
             The confidence level, between 0 and 1.
         sample_weight : array-like of shape (n_rows,), optional
@@ -298,25 +302,21 @@ class Regression(Estimator):
         """
         check_flag("discrete", discrete)
         result, classes = result_of(self), getattr(self, "classes_", None)
-        rows = read_new_rows(
-            self,
-            X,
-            drop=True,
-            exposure=exposure,
-            offset=offset,
-            sample_weight=sample_weight,
-        )
+        more = {"exposure": exposure, "offset": offset, "sample_weight": sample_weight}
+        rows = read_new_rows(self, X, True, **more)
         weights = np.ones(len(rows.X.values)) if rows.weights is None else rows.weights
         surface, weights = surface_at(self, rows), weights / weights.sum()
         if self._formula is None:
-            found = by_column(surface, weights, discrete)
+            found = by_column(surface, weights, discrete, result)
         elif rows.kept is None:
             raise InputError(
                 "A formula's effects are by variable, so pass its frame, and not the "
                 "columns that it makes."
             )
         else:
-            found = by_variable(surface, weights, discrete, self._formula, X, rows.kept)
+            check_unnamed(self, more)
+            what_if = WhatIf(self._formula, X, rows.kept, named_offsets(self, more))
+            found = by_variable(surface, weights, discrete, what_if)
         return found.table(result, classes, level)
 
     @np.errstate(all="ignore")

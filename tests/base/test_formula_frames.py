@@ -92,7 +92,7 @@ def test_every_kind_of_frame_gives_the_same_design(kind):
         "town": ["a", "b", "c"],
         "flag": [False, True],
     }
-    changed = formula.design_with(kind(D), rows.kept, "size", "large")
+    changed = formula.design_with(kind(D), rows.kept, {"size": "large"})
     assert_array_equal(changed[:, 3:5], np.tile([0, 1], (60, 1)))
 
 

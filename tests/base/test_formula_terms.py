@@ -167,7 +167,7 @@ def test_what_cannot_be_remembered_fits_but_refuses_other_rows(term):
     formula, rows = read(f"y ~ z + I({term})")
     assert_array_equal(formula.read(D, {}).X.values, rows.X.values)
     assert_array_equal(formula.new_rows(D).X.values, rows.X.values)
-    assert_array_equal(formula.design_with(D, ALL, "z", 0)[:, 1], rows.X.values[:, 1])
+    assert_array_equal(formula.design_with(D, ALL, {"z": 0})[:, 1], rows.X.values[:, 1])
     with pytest.raises(InputError, match=r"other rows.*center\(\) or scale\(\)"):
         formula.new_rows(D[:9])
 
@@ -226,7 +226,7 @@ def test_the_last_aliased_column_is_left_out():
         frame = D[(D.a != a) | (D.b != b)]
         formula, rows = read("y ~ a * b", frame)
         assert formula.left_out == ["a[T.r]:b[T.v]"]
-        changed = formula.design_with(frame, rows.kept, "a", a)
+        changed = formula.design_with(frame, rows.kept, {"a": a})
         assert_array_equal(np.isnan(changed).all(axis=1), frame.b == b)
 
 
@@ -269,14 +269,14 @@ def test_a_changed_column_goes_through_the_fitted_transforms():
     h = 1e-5
 
     def slope(name):
-        up, down = (formula.design_with(D, ALL, name, D[name] + s) for s in (h, -h))
+        up, down = (formula.design_with(D, ALL, {name: D[name] + s}) for s in (h, -h))
         return (up - down) / (2 * h)
 
     assert_allclose(slope("k")[:, [0, 3]].T, [2 * D.k, D.flag], atol=1e-8)
     # With no inner knot the basis is Bernstein's, 2t(1 − t) and t², even at the ends.
     t = (D.x - D.x.min()) / np.ptp(D.x)
     assert_allclose(slope("x")[:, 1:3].T * np.ptp(D.x), [2 - 4 * t, 2 * t], atol=1e-8)
-    some = formula.design_with(D, D.flag.to_numpy(), "flag", True)
+    some = formula.design_with(D, D.flag.to_numpy(), {"flag": True})
     assert_array_equal(some, rows.X.values[D.flag])
     with pytest.raises(InputError, match="extrapolation='extend'"):
         formula.new_rows(D.assign(x=9))
@@ -284,10 +284,10 @@ def test_a_changed_column_goes_through_the_fitted_transforms():
 
 def test_a_derivative_does_not_cross_a_jump():
     formula, rows = read("y ~ k + I(k >= 3) + C(k):z")
-    changed = formula.design_with(D, ALL, "k", D.k - 0.25, jumps=False)
+    changed = formula.design_with(D, ALL, {"k": D.k - 0.25}, jumps=False)
     assert_array_equal(changed[:, 0], D.k - 0.25)
     assert_array_equal(changed[:, 1:], rows.X.values[:, 1:])
-    assert formula.design_with(D, ALL, "k", 3)[:, 1].all()
+    assert formula.design_with(D, ALL, {"k": 3})[:, 1].all()
 
 
 def test_a_sparse_table_gets_one_column_for_each_cell_that_it_has():
@@ -296,5 +296,5 @@ def test_a_sparse_table_gets_one_column_for_each_cell_that_it_has():
     formula, rows = read("y ~ C(a) * C(b)", grid[seen])
     X = np.column_stack([np.ones(seen.sum()), rows.X.values])
     assert np.linalg.matrix_rank(X) == X.shape[1] == seen.sum()
-    everywhere = formula.design_with(grid, np.ones(len(grid), bool), "a", grid.a)
+    everywhere = formula.design_with(grid, np.ones(len(grid), bool), {"a": grid.a})
     assert_array_equal(np.isnan(everywhere).any(axis=1), ~seen)

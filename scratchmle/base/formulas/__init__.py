@@ -11,8 +11,10 @@ factors.py       one factor, with its levels
 design.py        the matrix X
 empty_cells.py   the columns of X that an empty cell leaves nothing to estimate from
 variables.py     the frame's columns as marginal effects see them
+what_if.py       the rows with some of those columns changed
 """
 
 from .formula import Formula, NewRows, Rows, is_frame
+from .what_if import WhatIf
 
-__all__ = ["Formula", "NewRows", "Rows", "is_frame"]
+__all__ = ["Formula", "NewRows", "Rows", "WhatIf", "is_frame"]

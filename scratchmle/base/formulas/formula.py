@@ -56,14 +56,19 @@ class Formula:
 
         self.text, self.missing = text, missing
         self.more_columns = {k: v for k, v in more.items() if isinstance(v, str)}
+        self.unnamed = [  # the vectors that no frame can give again
+            k for k, v in more.items() if v is not None and not isinstance(v, str)
+        ]
         self.has_own_offset = more.get("offset") is not None  # beside any offset(...)
         self._terms = parse(text, column_names(frame), columns_among(frame, more))
         self._design = Design(self._terms)
         self._types: dict[str, Any] | None = None
         self.has_intercept = self._terms.has_intercept
+        self.has_offset_terms = bool(self._terms.offsets)
         self.classes: Vector | None = None  # if the response declares their order
         self.left_out: list[str] = []  # the columns of empty cells
         self.variables: dict[str, list[Any] | None] = {}  # a factor's levels, or None
+        self.dummies: tuple[list[str], Matrix]  # see `find_dummies`
 
     def read(self, frame: Any, more: dict[str, Any]) -> Rows:
         """X, y and the other vectors, without incomplete rows or those of weight 0."""
@@ -111,6 +116,10 @@ class Formula:
         needed = self._terms.x_columns + self._terms.offset_columns
         return is_frame(frame) and set(needed) <= set(self.columns_of(frame))
 
+    def has_variables(self, frame: Any) -> bool:
+        """Whether the frame has every column that X is made from."""
+        return set(self._terms.x_columns) <= set(self.columns_of(frame))
+
     def columns_of(self, frame: Any) -> list[str]:
         from .frames import column_names
 
@@ -122,38 +131,38 @@ class Formula:
 
         return read_columns(frame, [name])[name].to_numpy()
 
-    def offset_with(self, frame: Any, kept: Vector, name: str, values: Any) -> Term:
-        """How much the offset(...) terms change when one column is set to `values`."""
-        from .frames import read_columns, with_column
+    def offset_with(self, frame: Any, kept: Vector, changes: Mapping[str, Any]) -> Term:
+        """How much the offset(...) terms move when some columns are changed."""
+        from .frames import read_columns, with_columns
 
-        if name not in self._terms.offset_columns:
+        changes = {k: v for k, v in changes.items() if k in self._terms.offset_columns}
+        if not changes:
             return 0.0
         table = read_columns(frame, self._terms.offset_columns).loc[kept]
         before, after = (
-            self._offset(self._typed(t))
-            for t in (table, with_column(table, name, values))
+            self._offset(self._typed(t)) for t in (table, with_columns(table, changes))
         )
         assert before is not None and after is not None
         return after - before
 
     def design_with(
-        self, frame: Any, kept: Vector, name: str, values: Any, jumps: bool = True
+        self, frame: Any, kept: Vector, changes: Mapping[str, Any], jumps: bool = True
     ) -> Matrix:
-        """X of the kept rows, with one column set to a level or to a value for each.
+        """X of the kept rows, with some columns set to a level or to a value for each.
 
         A spline continues past its fitted range. A row is NaN where it has no
         prediction: in an empty cell, or outside the domain of a function.
         For a derivative, pass jumps=False: C(age) and I(age > 65) then stay as they are.
         """
-        from .frames import read_columns, with_column
+        from .frames import read_columns, with_columns
 
         table = read_columns(frame, self._terms.x_columns).loc[kept]
-        changed = self._typed(with_column(table, name, values))
+        changed = self._typed(with_columns(table, changes))
         return self._design.what_if(changed, changed if jumps else self._typed(table))
 
     def _learn(self, table: Any) -> None:
         from .column_types import held_to, learn_types
-        from .variables import describe_variables
+        from .variables import describe_variables, find_dummies
 
         types = learn_types(table, self._terms.only_in_c)
         table = held_to(types, table)
@@ -163,6 +172,7 @@ class Formula:
         self.classes = self._terms.response.declared_order(table)
         self.left_out = self._design.left_out
         self.variables = describe_variables(self._terms, table)
+        self.dummies = find_dummies(table, list(self.variables))
         self._types = types
 
     def _typed(self, table: Any) -> Any:

@@ -103,13 +103,14 @@ def select_rows(
     )
 
 
-def with_column(table: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
-    """The table with one column set to a single value, or to a value for each row."""
-    check_present([name], list(table.columns))
-    if np.ndim(values) == 0:
-        values = pd.Series([values]).repeat(len(table))
+def with_columns(table: pd.DataFrame, changes: Mapping[str, Any]) -> pd.DataFrame:
+    """The table with some columns set to a single value, or to a value for each row."""
+    check_present(changes, list(table.columns))
     changed = table.copy()
-    changed[name] = _as_series(values, name, len(table)).set_axis(table.index)
+    for name, values in changes.items():
+        if np.ndim(values) == 0:
+            values = pd.Series([values]).repeat(len(table))
+        changed[name] = _as_series(values, name, len(table)).set_axis(table.index)
     return changed
 
 

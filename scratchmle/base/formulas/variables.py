@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 from formulaic.transforms.contrasts import TreatmentContrasts
 
+from ..types import Matrix
+from ..zero_one import is_dummy, together_in
 from .factors import Factor
 from .parsing import Terms
 from .values import Categories
@@ -24,6 +26,13 @@ def describe_variables(
         for name, factors in users.items()
         if isinstance(table[name].iloc[0], Hashable)  # a column of lists has no levels
     }
+
+
+def find_dummies(table: pd.DataFrame, variables: list[str]) -> tuple[list[str], Matrix]:
+    """The 0/1 variables and, for each pair of them, whether some row has both."""
+    numeric = [name for name in variables if table[name].dtype.kind in "bif"]
+    names = [name for name in numeric if is_dummy(table[name].to_numpy())]
+    return names, together_in(table[names].to_numpy(float))
 
 
 def _levels(table: pd.DataFrame, name: str, factors: list[Factor]) -> list[Any] | None:
