@@ -80,7 +80,7 @@ class Estimator:
         -------
         dict
         """
-        return {option.name: getattr(self, option.name) for option in fields(self)}
+        return {name: getattr(self, name) for name in _option_names(type(self))}
 
     def set_params(self, **options: Any) -> Self:
         """Change some options. They take effect at the next `fit`.
@@ -213,6 +213,11 @@ class Estimator:
         if not self.__sklearn_is_fitted__() and vars(self).get("weighting", "") is None:
             vars(twin)["weighting"] = "frequency"
         return twin
+
+
+@cache
+def _option_names(kind: Any) -> tuple[str, ...]:
+    return tuple(option.name for option in fields(kind))
 
 
 def _not_fitted(message: str) -> NotFittedError:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import OrderedLabels, as_column, as_vector
+from .arrays import Features, OrderedLabels, as_column, as_vector
 from .columns import MADE_BY, needs_formula
 from .data import check_same_index, read_weights
 from .errors import InputError
@@ -129,6 +129,8 @@ def from_frame(
 ) -> tuple[Any, Any, dict[str, Any]]:
     """(X, y, more). A formula's model may be given its frame alone, as at the fit."""
     formula = vars(model).get("_formula")
+    if formula and y is not None and not model._columns and np.shape(X)[1:] == (0,):
+        return Features(np.empty(np.shape(X)), []), y, dict(more)  # from y ~ 1
     if formula is None or y is not None or not is_frame(X):
         return X, y, dict(more)
     rows = _read_again(model, X, more)

@@ -69,8 +69,9 @@ class BurrXII(Distribution):
     ) -> Vector:
         t = c * np.log(x / scale)
         # The hazard is (ck/x)/(1 + (x/s)^−c). Written so, nothing cancels when c is large.
-        log_hazard = np.log(c * k / x) - softplus(-t)
-        return event * log_hazard - k * softplus(t)
+        rest = np.log1p(np.exp(-np.abs(t)))  # log(1 + e^±t) = max(±t, 0) + this
+        log_hazard = np.log(c * k / x) + np.minimum(t, 0) - rest
+        return event * log_hazard - k * (np.maximum(t, 0) + rest)
 
     def derivatives(
         self, x: Vector, c: float, k: float, scale: float, event: Term = 1.0

@@ -164,7 +164,8 @@ class StudentT(Distribution):
             solver = by_em
         elif is_auto and em_applies:
             a_few = replace(by_em, max_iter=EM_STEPS)
-            start = maximize(likelihood.problem(), start, a_few, trace).phi
+            problem = likelihood.problem()._replace(hessian_is_cheap=False)
+            start = maximize(problem, start, a_few, trace).phi
         return self.peaks.climb(likelihood, start, solver, trace)
 
     def cumulative(self, x: Vector, loc: float, scale: float, df: float) -> Vector:

@@ -12,13 +12,13 @@ def centre_and_spread(X: Matrix, centred: bool = True) -> tuple[Vector, Vector]:
     """Each column's median, and the median distance from it. No wild value sways them."""
     sample = X[:: 1 + len(X) // SAMPLE].astype(float)
     centre = np.sort(sample, axis=0)[len(sample) // 2] * centred
-    spread = np.ones(len(centre))
-    for j, middle in enumerate(centre):
-        # Most of a dummy may be at its centre, and a sample may miss the rest.
-        column = sample[:, j] if (sample[:, j] != middle).any() else X[:, j]
-        distances = np.sort(np.abs(column[column != middle] - middle))
-        if len(distances):
-            spread[j] = distances[(len(distances) - 1) // 2]
+    distances = np.sort(np.abs(sample - centre), axis=0)
+    # Most of a dummy may be at its centre, so only the other values count.
+    others = np.count_nonzero(distances, axis=0)
+    spread = distances[-1 - others // 2, np.arange(len(centre))]
+    for j in np.flatnonzero(others == 0):  # and a sample may miss them all
+        rest = np.sort(np.abs(X[X[:, j] != centre[j], j] - centre[j]))
+        spread[j] = rest[(len(rest) - 1) // 2] if len(rest) else 1
     return centre, spread
 
 
@@ -32,6 +32,9 @@ def wild_rows(X: Matrix) -> Vector:
         blocks = np.array_split(X, X.size // BLOCK)
         sums = np.concatenate([block @ mix for block in blocks]) - centre @ mix
         rows = rows[np.abs(sums) > limit / 2]
-    distances = (np.abs(X[rows] - centre) / spread).max(axis=1, initial=0)
+    distances = np.abs(X[rows] - centre) / spread
+    if not (distances > limit).any():
+        return rows[:0]
+    distances = distances.max(axis=1)
     order = np.argsort(-distances, kind="stable")
     return rows[order[: np.count_nonzero(distances > limit)]]

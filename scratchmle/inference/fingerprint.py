@@ -21,14 +21,27 @@ MULTIPLIERS = 1.5 + np.sin(np.arange(4099.0) ** 2)
 PLACES = np.arange(SAMPLE) + 1e4 * MULTIPLIERS[:SAMPLE] % 1
 
 
+class Folded(NamedTuple):
+    """Some rows, scaled at random and added up into a few. A fit does no more than that."""
+
+    n_rows: int
+    X: Matrix
+    offset: Matrix | None
+    centre: Vector
+    scale: Vector
+
+    def matrix(self) -> Matrix:
+        """[Z, offset] in the folded rows."""
+        ones = _fold(np.ones((self.n_rows, 1)))
+        offset = 0 * ones if self.offset is None else self.offset
+        return np.hstack([ones, (self.X - ones * self.centre) / self.scale, offset])
+
+
 class Sketch(NamedTuple):
-    """[Z, offset], with its rows scaled at random and added up into a few.
+    """A linear relation between columns survives folding, and a false one almost never."""
 
-    A linear relation between columns survives that, and a false one almost never does.
-    """
-
-    some: Matrix  # from a sample of the rows
-    every: Matrix | None  # from all the rows, if those miss all of a column's variety
+    some: Folded  # from a sample of the rows
+    every: Folded | None  # from all the rows, if those miss all of a column's variety
 
 
 class Fingerprint(NamedTuple):
@@ -53,13 +66,14 @@ def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
     if data.classes is None:
         responses = [_totals(y, weights) for y in guesses or [data.y]]
     else:
-        ranks = np.argsort(np.argsort(data.classes))  # whatever order was declared
-        codings = [np.arange(len(data.classes)), ranks]
-        some_y = ranks[some_y.astype(int)]
+        ranks = data.classes.argsort().argsort()  # whatever order was declared
+        codings = [np.arange(len(ranks)), ranks]
         if data.classes.dtype.kind in "iuf":
             codings.append(data.classes)
-        totals = data.class_totals()
-        responses = [_totals(y.astype(float), totals) for y in codings]
+        totals, values = data.class_totals(), np.array(codings, dtype=float)
+        sums, squares = (values @ totals).tolist(), (values**2 @ totals).tolist()
+        responses = [(data.n, *pair) for pair in zip(sums, squares, strict=True)]
+        some_y = ranks[some_y.astype(int)]
     events = None
     if "event" in data.vectors:
         event = data.per_row["event"]
@@ -115,7 +129,9 @@ def _sketch(rows: Rows) -> Sketch:
         every = _folded(rows, slice(None))
         return Sketch(every, every)
     some = _folded(rows, (PLACES * (len(rows.X) / SAMPLE)).astype(int))
-    return Sketch(some, _folded(rows, slice(None)) if len(unseen(some)) else None)
+    if len(unseen(some.matrix())):
+        return Sketch(some, _folded(rows, slice(None)))
+    return Sketch(some, None)
 
 
 def unseen(sketch: Matrix) -> Vector:
@@ -124,24 +140,19 @@ def unseen(sketch: Matrix) -> Vector:
     return 1 + np.flatnonzero(np.abs(levels - levels[0]).max(axis=0) < 1e-9)
 
 
-def _folded(rows: Rows, chosen: slice | Vector) -> Matrix:
+def _folded(rows: Rows, chosen: slice | Vector) -> Folded:
     X = rows.X[chosen]
-    size = max(min(SKETCH_ROWS, len(X) // 2), 1)
-    multipliers = (
-        MULTIPLIERS[: len(X)] if len(X) <= SAMPLE else np.resize(MULTIPLIERS, len(X))
-    )
-    whole = len(X) // size * size
+    offset = None if rows.offset is None else _fold(rows.offset[chosen, None])
+    return Folded(len(X), _fold(X), offset, rows.centre, rows.scale)
 
-    def fold(columns: Matrix) -> Matrix:
-        """Row i, times its multiplier, goes to row i mod size."""
-        stacked = columns[:whole].reshape(whole // size, size, columns.shape[1])
-        total = np.einsum("ik,ikj->kj", multipliers[:whole].reshape(-1, size), stacked)
-        total[: len(X) - whole] += multipliers[whole:, None] * columns[whole:]
-        return total
 
-    sketch = np.zeros((size, X.shape[1] + 2))
-    sketch[:, :1] = ones = fold(np.ones((len(X), 1)))
-    sketch[:, 1:-1] = (fold(X) - ones * rows.centre) / rows.scale
-    if rows.offset is not None:
-        sketch[:, -1:] = fold(rows.offset[chosen, None])
-    return sketch
+def _fold(columns: Matrix) -> Matrix:
+    """Row i, times its multiplier, goes to row i mod size."""
+    n, width = columns.shape
+    size = max(min(SKETCH_ROWS, n // 2), 1)
+    multipliers = MULTIPLIERS[:n] if n <= SAMPLE else np.resize(MULTIPLIERS, n)
+    whole = n // size * size
+    stacked = columns[:whole].reshape(whole // size, size, width)
+    total = np.einsum("ik,ikj->kj", multipliers[:whole].reshape(-1, size), stacked)
+    total[: n - whole] += multipliers[whole:, None] * columns[whole:]
+    return total

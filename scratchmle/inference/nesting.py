@@ -104,8 +104,7 @@ def _sketches(smaller: Result, larger: Result) -> tuple[Matrix, Matrix]:
             )
         return _paired(one.sketch, other.sketch)
     known = [
-        f.sketch and (f.sketch.some if f.sketch.every is None else f.sketch.every)
-        for f in (one, other)
+        f.sketch and (f.sketch.every or f.sketch.some).matrix() for f in (one, other)
     ]
     ones = next((s[:, :1] for s in known if s is not None), np.ones((1, 1)))
     own, others = (np.hstack([ones, 0 * ones]) if s is None else s for s in known)
@@ -115,9 +114,9 @@ def _sketches(smaller: Result, larger: Result) -> tuple[Matrix, Matrix]:
 def _paired(smaller: Sketch, larger: Sketch) -> tuple[Matrix, Matrix]:
     """Two sketches of the same rows."""
     if smaller.every is not None and larger.every is not None:
-        return smaller.every, larger.every
+        return smaller.every.matrix(), larger.every.matrix()
     # A made-up row for each column that the sample missed: only the larger model moves.
-    own, other = smaller.some, larger.some
+    own, other = smaller.some.matrix(), larger.some.matrix()
     moved = np.eye(other.shape[1])[unseen(other)]
     own = np.vstack([own, np.zeros((len(moved), own.shape[1]))])
     other = np.vstack([other, moved])

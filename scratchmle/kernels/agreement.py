@@ -1,8 +1,12 @@
 """A twin may stand in for the NumPy reference only while the two agree.
 
 You are meant to edit the reference. So before each fit both answer one small question,
-and if their answers differ, your edit is what runs.
+and if their answers differ, your edit is what runs. The question is skipped while the
+reference is just as it was when they last agreed.
 """
+
+from collections.abc import Iterator
+from types import CodeType, FunctionType
 
 import numpy as np
 
@@ -18,6 +22,47 @@ def agree(reference: Vector, twin: Vector) -> bool:
     if reference.shape != twin.shape:
         return False
     return bool((np.abs(reference - twin) <= TOLERANCE * np.abs(twin) + 1e-14).all())
+
+
+class Snapshot:
+    """Some functions of this package, and all that they name, as they are now."""
+
+    def __init__(self, *functions: object) -> None:
+        self.codes: dict[FunctionType, CodeType] = {}
+        self.names: list[tuple[dict, str, object]] = []
+        self.is_complete = True
+        for function in functions:
+            self._add(function)
+            if not (function is None or isinstance(function, FunctionType)):
+                self.is_complete = False
+
+    def _add(self, function: object) -> None:
+        function = getattr(function, "__wrapped__", function)
+        if type(function) is not FunctionType or function in self.codes:
+            return
+        if not function.__module__.startswith("scratchmle."):
+            self.is_complete = False  # a stranger may lean on anything
+            return
+        self.codes[function], space = function.__code__, function.__globals__
+        for name in set(_names_in(function.__code__)) & space.keys():
+            self.names.append((space, name, space[name]))
+            self._add(space[name])
+
+    def still_holds(self) -> bool:
+        for space, name, value in self.names:
+            if space.get(name) is not value:
+                return False
+        for function, code in self.codes.items():
+            if function.__code__ is not code:  # a notebook's autoreload swaps just this
+                return False
+        return self.is_complete
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names_in(inner)
 
 
 def after_disagreement(backend: Backend, asked: str, what: str) -> Backend:

@@ -84,8 +84,8 @@ def default_threads() -> int:
     """
     cores = usable_cores()
     try:
-        wanted = int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0])
-    except ValueError:  # unset, or not a number
+        wanted = int(os.environ.get("OMP_NUM_THREADS", "0").split(",")[0])
+    except ValueError:  # not a number
         return cores
     return wanted if 1 <= wanted <= cores else cores
 

@@ -35,6 +35,7 @@ class Design:
     alpha: float
     backend: Backend
     scale_is_known: bool = True  # no row dwarfs those that set the scale
+    is_rotated: bool = False  # by QR, since the columns were too alike
     dependent: tuple[int, ...] = ()  # the columns of X that are collinear
 
     @property
@@ -171,7 +172,13 @@ def _orthogonal(rough: Design, n: float) -> Design:
         ).Q
         Q -= (Q @ silent) @ silent.T
     rows = rows._replace(X=Q, centre=0 * ones, scale=ones)
-    return replace(rough, rows=rows, to_user=to_user @ inverse, scale_is_known=True)
+    return replace(
+        rough,
+        rows=rows,
+        to_user=to_user @ inverse,
+        scale_is_known=True,
+        is_rotated=True,
+    )
 
 
 def _sample(values: Matrix) -> Matrix:

@@ -5,6 +5,7 @@ row. So entry i of the score is row i's ℓ′, and the Hessian's diagonal holds
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ import numpy as np
 from ..base.arrays import Features
 from ..base.data import Data
 from ..base.types import Sums, Vector
-from ..kernels.agreement import agree
+from ..kernels.agreement import Snapshot, agree
 from ..kernels.backend import NUMPY, Backend
 from ..kernels.rows import Rows
+from .chain_rule import numpy_pass
 from .design import make_pass
 from .family import Family, Parameter
 
@@ -30,16 +32,31 @@ class Probe(NamedTuple):
 
 
 _probes: dict[tuple, Probe] = {}
+_agreed: dict[tuple, tuple[list, Snapshot]] = {}
 
 
-@np.errstate(all="ignore")
 def twins_agree(family: Family, backend: Backend) -> bool:
     # Three predictors try every formula, however many classes there are.
-    key = family.kernel, len(family.predictors[:3]), backend.name
-    if key not in _probes:  # a twin cannot change while Python runs, but NumPy can
-        _probes[key] = _probe(family, backend)
-    rows, widths, beta, answer = _probes[key]
-    return agree(_flat(make_pass(family, rows, widths, NUMPY)(beta, 2)), answer)
+    key = family.kernel, len(family.predictors[:3]), backend.name, family.title
+    formulas = _formulas(family)
+    if key in _agreed and _agreed[key][0] == formulas and _agreed[key][1].still_holds():
+        return True
+
+    with np.errstate(all="ignore"):
+        if key not in _probes:  # a twin cannot change while Python runs, but NumPy can
+            _probes[key] = _probe(family, backend)
+        rows, widths, beta, answer = _probes[key]
+        if not agree(_flat(make_pass(family, rows, widths, NUMPY)(beta, 2)), answer):
+            return False
+    _agreed[key] = formulas, Snapshot(numpy_pass, *formulas)
+    return True
+
+
+def _formulas(family: Family) -> list:
+    """Its own functions. Least squares makes `sums` afresh, from a model's `products`."""
+    if isinstance(family.sums, partial):
+        return [family.row_terms, family.sums.func, *family.sums.args]
+    return [family.row_terms, family.sums]
 
 
 def _probe(family: Family, backend: Backend) -> Probe:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..base.counts import is_sparse
 from ..base.types import Matrix, Vector
-from ..kernels.agreement import after_disagreement, agree
+from ..kernels.agreement import Snapshot, after_disagreement, agree
 from ..kernels.backend import NUMPY, Backend, compiled
 from ..kernels.splits import whole_weights
 from ..kernels.word_passes import compiled_totals
@@ -145,6 +145,7 @@ def _gaussian_answer(rule: Any) -> Vector:
 
 COUNTS = np.array([[0, 1, 2.5], [3, 0, 700], [0, 0, 0], [1, 12, 0], [0.4, 5, 1]])
 LABELS, WEIGHTS = np.array([0, 1, 2, 0, 2]), np.array([1, 0.3, 2, 40, 1.5])
+_counted_alike: dict[tuple, Snapshot] = {}
 
 
 def checked_for_words(
@@ -154,8 +155,12 @@ def checked_for_words(
     if backend.name == "numpy":
         return backend
     kind: Callable = type(X) if is_sparse(X) else np.array
+    key = reference, kind
+    if key in _counted_alike and _counted_alike[key].still_holds():
+        return backend
     counts, twin_answer = _word_question(kind)
     if _gives(lambda: reference(counts, LABELS, WEIGHTS, MOST_CLASSES), twin_answer):
+        _counted_alike[key] = Snapshot(reference)
         return backend
     return after_disagreement(backend, asked, "word count of naive Bayes")
 

@@ -39,22 +39,28 @@ FROM_GRAM = ("ols", "hessian", "expected")  # those that need no row's score
 Products: TypeAlias = Callable[[Matrix, Vector, Term], tuple[Matrix, Vector]]
 
 
-def squares_family(normal: Family, products: Products) -> Family:
+def sums(
+    products: Products,
+    beta: Vector,
+    X: Matrix,
+    y: Vector,
+    w: Term,
+    offset: Term,
+    order: int,
+) -> Sums:
     """−½ RSS, whose score Xᵀ(y − Xβ) and Hessian −XᵀX come from a model's `products`."""
+    residual = y - offset - X @ beta
+    value = -0.5 * float(np.sum(w * residual**2))
+    if order < 2:
+        return Sums(value, X.T @ (w * residual) if order else None)
+    gram, moment = products(X, residual, w)
+    return Sums(value, moment, -gram)
 
-    def sums(
-        beta: Vector, X: Matrix, y: Vector, w: Term, offset: Term, order: int
-    ) -> Sums:
-        residual = y - offset - X @ beta
-        value = -0.5 * float(np.sum(w * residual**2))
-        if order < 2:
-            return Sums(value, X.T @ (w * residual) if order else None)
-        gram, moment = products(X, residual, w)
-        return Sums(value, moment, -gram)
 
+def squares_family(normal: Family, products: Products) -> Family:
     return SQUARES._replace(
         title=normal.title,
-        sums=sums,
+        sums=partial(sums, products),
         has_precision=normal.has_precision,
         distribution=normal.distribution,
     )
@@ -132,10 +138,7 @@ class SumOfSquares(RegressionLikelihood):
         phi = self.level + change
         rss = self.rss_at_level - change @ (2 * self.moment - self.gram @ change)
         cancels = change**2 @ self.gram.diagonal() > 1e3 * min(rss, self.rss_at_level)
-        was_rotated = np.triu(
-            self.design.to_user[1:, 1:], 1
-        ).any()  # as columns were too alike
-        if cancels or (self.prior and was_rotated):
+        if cancels or (self.prior and self.design.is_rotated):
             score = self.log_posterior(phi, 1).score
             phi = phi + np.linalg.solve(self.gram + self.penalty, score)
             rss = -2 * self.sums(phi, 0).value

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..base.arrays import Features, as_column, read_features
-from ..base.columns import check_same_columns, needs_formula
+from ..base.columns import check_same_columns, needs_formula, read_new
 from ..base.data import (
     Data,
     check_same_index,
@@ -105,6 +105,8 @@ def _with_vectors(features: Features, X: Any, more: dict[str, Any]) -> NewRows:
 def first_predictor(model: Regression, X: Any, offset: Any = None) -> Matrix:
     """η = b₀ + xᵀβ + offset; for classes, a column for each row of `coef_`."""
     intercept, coef = model.intercept_, model.coef_  # this raises if there is no fit
+    if offset is None and model._formula is None and "offset" not in model._vectors:
+        return linear_predictor(read_new(model, X), intercept, coef)
     rows = read_new_rows(model, X, offset=offset)
     eta = linear_predictor(rows.X, intercept, coef)
     if rows.offset is not None:

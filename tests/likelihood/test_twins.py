@@ -80,6 +80,7 @@ def test_a_kernel_that_is_asked_for_by_name_runs_with_a_warning(monkeypatch):
 @pytest.mark.parametrize("name", REGRESSIONS)
 def test_unedited_twins_agree(name, instruction_set, monkeypatch):
     monkeypatch.setattr(twins, "_probes", {})
+    monkeypatch.setattr(twins, "_agreed", {})
     make, X, y, more = regression(name)
     model = make().fit(X, y, **more)
     assert model.backend_ == "cython"
@@ -95,3 +96,19 @@ def test_a_family_without_a_kernel_runs_on_numpy():
     )
     with pytest.raises(mle.InputError, match="no compiled kernel"):
         RegressionLikelihood.of(mle.PoissonRegression(backend="cython"), family, data)
+
+
+@pytest.mark.parametrize("how", ["rebind", "swap the code"])
+def test_an_edit_after_a_fit_that_agreed(how, monkeypatch):
+    _, X, y, _ = regression("logistic")
+    assert mle.LogisticRegression().fit(X, y).backend_ == "cython"
+
+    def edit(eta, y):
+        return RowTerms(-((y - eta) ** 2) / 2, y - eta, -np.ones_like(eta))
+
+    if how == "rebind":
+        monkeypatch.setattr(logistic, "row_terms", edit)
+    else:  # as a notebook's autoreload does
+        monkeypatch.setattr(logistic.row_terms, "__code__", edit.__code__)
+    with pytest.warns(mle.SlowBackendWarning, match="disagree"):
+        assert mle.LogisticRegression().fit(X, y).backend_ == "numpy"

@@ -94,3 +94,11 @@ def test_copies_in_a_cluster_do_not_narrow_an_exact_interval(family, fixed):
     plain = family(**fixed).fit(x).result_
     copied = family(**fixed, cov="cluster").fit(x[groups], groups=groups).result_
     assert_allclose(copied.conf_int()[-1], plain.conf_int()[-1])
+
+
+def test_the_data_of_a_formula_with_no_columns_can_be_handed_back():
+    frame = {"y": np.array([1, 3, 4, 8])}
+    model = mle.PoissonRegression().fit_formula("y ~ 1", frame)
+    X, y, _ = model.formula_data(frame)
+    test = mle.lr_test(model, X, y, null={"intercept": 0})
+    assert_allclose(test.statistic, 2 * (16 * np.log(4) - 16 + 4))
