@@ -67,10 +67,11 @@ class BurrXII(Distribution):
     def loglik(
         self, x: Vector, c: float, k: float, scale: float, event: Term = 1.0
     ) -> Vector:
-        t = c * np.log(x / scale)
+        w = np.log(x / scale)
+        t = c * w
         # The hazard is (ck/x)/(1 + (x/s)^−c). Written so, nothing cancels when c is large.
         rest = np.log1p(np.exp(-np.abs(t)))  # log(1 + e^±t) = max(±t, 0) + this
-        log_hazard = np.log(c * k / x) + np.minimum(t, 0) - rest
+        log_hazard = np.log(c * k / scale) - w + np.minimum(t, 0) - rest
         return event * log_hazard - k * (np.maximum(t, 0) + rest)
 
     def derivatives(

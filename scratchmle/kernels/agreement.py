@@ -5,7 +5,7 @@ and if their answers differ, your edit is what runs. The question is skipped whi
 reference is just as it was when they last agreed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 
 import numpy as np
@@ -40,8 +40,10 @@ class Snapshot:
         function = getattr(function, "__wrapped__", function)
         if type(function) is not FunctionType or function in self.codes:
             return
-        if not function.__module__.startswith("scratchmle."):
-            self.is_complete = False  # a stranger may lean on anything
+        package = function.__module__.partition(".")[0]
+        if package != "scratchmle":
+            if package not in ("numpy", "scipy"):  # yours may lean on anything
+                self.is_complete = False
             return
         self.codes[function], space = function.__code__, function.__globals__
         for name in set(_names_in(function.__code__)) & space.keys():
@@ -63,6 +65,24 @@ def _names_in(code: CodeType) -> Iterator[str]:
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _names_in(inner)
+
+
+_agreed: dict[tuple, tuple[list, Snapshot]] = {}
+
+
+def ask_unless_unedited(
+    question: tuple, reference: list, ask: Callable[[], bool]
+) -> bool:
+    """Whether the twins agree. `reference` lists the NumPy functions that `ask` runs."""
+    if question in _agreed:
+        functions, snapshot = _agreed[question]
+        if functions == reference and snapshot.still_holds():
+            return True
+    with np.errstate(all="ignore"):
+        if not ask():
+            return False
+    _agreed[question] = reference, Snapshot(*reference)
+    return True
 
 
 def after_disagreement(backend: Backend, asked: str, what: str) -> Backend:

@@ -13,7 +13,7 @@ import numpy as np
 from ..base.arrays import Features
 from ..base.data import Data
 from ..base.types import Sums, Vector
-from ..kernels.agreement import Snapshot, agree
+from ..kernels.agreement import agree, ask_unless_unedited
 from ..kernels.backend import NUMPY, Backend
 from ..kernels.rows import Rows
 from .chain_rule import numpy_pass
@@ -32,24 +32,20 @@ class Probe(NamedTuple):
 
 
 _probes: dict[tuple, Probe] = {}
-_agreed: dict[tuple, tuple[list, Snapshot]] = {}
 
 
 def twins_agree(family: Family, backend: Backend) -> bool:
     # Three predictors try every formula, however many classes there are.
-    key = family.kernel, len(family.predictors[:3]), backend.name, family.title
-    formulas = _formulas(family)
-    if key in _agreed and _agreed[key][0] == formulas and _agreed[key][1].still_holds():
-        return True
+    key = family.kernel, len(family.predictors[:3]), backend.name
 
-    with np.errstate(all="ignore"):
+    def ask() -> bool:
         if key not in _probes:  # a twin cannot change while Python runs, but NumPy can
             _probes[key] = _probe(family, backend)
         rows, widths, beta, answer = _probes[key]
-        if not agree(_flat(make_pass(family, rows, widths, NUMPY)(beta, 2)), answer):
-            return False
-    _agreed[key] = formulas, Snapshot(numpy_pass, *formulas)
-    return True
+        return agree(_flat(make_pass(family, rows, widths, NUMPY)(beta, 2)), answer)
+
+    reference = [numpy_pass, *_formulas(family)]
+    return ask_unless_unedited((*key, family.title), reference, ask)
 
 
 def _formulas(family: Family) -> list:

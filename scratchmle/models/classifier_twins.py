@@ -1,12 +1,12 @@
 """Ask each classifier's NumPy reference and its twin the same small question.
 
 Each `checked_...` function returns the backend to run: see kernels/agreement.py. A twin
-cannot change while Python runs, so its answer is kept. NumPy can, so it is asked again.
+cannot change while Python runs, so its answer is kept. NumPy's can, with an edit.
 """
 
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..base.counts import is_sparse
 from ..base.types import Matrix, Vector
-from ..kernels.agreement import Snapshot, after_disagreement, agree
+from ..kernels.agreement import after_disagreement, agree, ask_unless_unedited
 from ..kernels.backend import NUMPY, Backend, compiled
 from ..kernels.splits import whole_weights
 from ..kernels.word_passes import compiled_totals
@@ -103,13 +103,20 @@ def checked_for_gaussians(backend: Backend, asked: str, fitted: Any) -> Backend:
     """`fitted` is the fit's `Gaussians`. The question is about others of its kind."""
     if backend.name == "numpy":
         return backend
-    fields, twin_answer = _gaussian_question(
-        is_diagonal=fitted.whiteners.ndim == 2,
-        is_shared=fitted.slopes is not None,
-    )
-    if len(fitted) == len(fields) and _gives(
-        lambda: _gaussian_answer(fitted._replace(**fields)), twin_answer
-    ):
+    is_diagonal, is_shared = fitted.whiteners.ndim == 2, fitted.slopes is not None
+    fields, twin_answer = _gaussian_question(is_diagonal, is_shared)
+
+    def ask() -> bool:
+        return len(fitted) == len(fields) and _gives(
+            lambda: _gaussian_answer(fitted._replace(**fields)), twin_answer
+        )
+
+    methods = [
+        method
+        for name, method in vars(type(fitted)).items()
+        if callable(method) and not name.startswith("_")
+    ]
+    if ask_unless_unedited(("Gaussians", is_diagonal, is_shared), methods, ask):
         return backend
     return after_disagreement(backend, asked, "rule of the Gaussian classifier")
 
@@ -118,7 +125,7 @@ def checked_for_gaussians(backend: Backend, asked: str, fitted: Any) -> Backend:
 def _gaussian_question(
     is_diagonal: bool, is_shared: bool
 ) -> tuple[dict[str, Matrix | None], Vector]:
-    """Two classes, since NumPy's time goes by their number, and it answers at each fit."""
+    """Two classes try every formula."""
     means = np.array([[0.2, 0.1], [1.9, -1.1]])
     W = np.array([[[1.1, 0], [0.4, 0.8]], [[0.7, 0], [-0.3, 1.3]]])
     if is_shared:
@@ -145,7 +152,6 @@ def _gaussian_answer(rule: Any) -> Vector:
 
 COUNTS = np.array([[0, 1, 2.5], [3, 0, 700], [0, 0, 0], [1, 12, 0], [0.4, 5, 1]])
 LABELS, WEIGHTS = np.array([0, 1, 2, 0, 2]), np.array([1, 0.3, 2, 40, 1.5])
-_counted_alike: dict[tuple, Snapshot] = {}
 
 
 def checked_for_words(
@@ -155,12 +161,10 @@ def checked_for_words(
     if backend.name == "numpy":
         return backend
     kind: Callable = type(X) if is_sparse(X) else np.array
-    key = reference, kind
-    if key in _counted_alike and _counted_alike[key].still_holds():
-        return backend
     counts, twin_answer = _word_question(kind)
-    if _gives(lambda: reference(counts, LABELS, WEIGHTS, MOST_CLASSES), twin_answer):
-        _counted_alike[key] = Snapshot(reference)
+    answer = partial(reference, counts, LABELS, WEIGHTS, MOST_CLASSES)
+    ask = partial(_gives, answer, twin_answer)
+    if ask_unless_unedited(("words", kind), [reference], ask):
         return backend
     return after_disagreement(backend, asked, "word count of naive Bayes")
 

@@ -8,6 +8,7 @@ from simulated import REGRESSIONS, binary, line, regression
 
 import scratchmle as mle
 from scratchmle.base.data import read_data
+from scratchmle.kernels import agreement
 from scratchmle.kernels.backend import Backend
 from scratchmle.likelihood import twins
 from scratchmle.likelihood.family import RowTerms
@@ -80,7 +81,7 @@ def test_a_kernel_that_is_asked_for_by_name_runs_with_a_warning(monkeypatch):
 @pytest.mark.parametrize("name", REGRESSIONS)
 def test_unedited_twins_agree(name, instruction_set, monkeypatch):
     monkeypatch.setattr(twins, "_probes", {})
-    monkeypatch.setattr(twins, "_agreed", {})
+    monkeypatch.setattr(agreement, "_agreed", {})
     make, X, y, more = regression(name)
     model = make().fit(X, y, **more)
     assert model.backend_ == "cython"
