@@ -80,7 +80,8 @@ class Estimator:
         -------
         dict
         """
-        return {name: getattr(self, name) for name in _option_names(type(self))}
+        kind: Any = type(self)
+        return {name: getattr(self, name) for name in _option_names(kind)}
 
     def set_params(self, **options: Any) -> Self:
         """Change some options. They take effect at the next `fit`.
