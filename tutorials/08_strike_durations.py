@@ -97,6 +97,10 @@ course.show("08_three_tests")
 # evidence that the hazard changes. That is not proof that it is constant: the interval
 # for the shape, in the table above, has room for a fall and for a rise.
 #
+# The picture's score statistic is a little larger than ours. Unless you pass
+# `cov="hessian"`, `score_test` divides by the *expected* information: the average of −ℓ″
+# over all the samples that the null could give. Unlike −ℓ″, that is never negative.
+#
 # Why keep three tests? Wald's needs only the larger fit, and the score test only the
 # smaller. The likelihood ratio needs both, but does not depend on how the parameter is
 # written (exercise 1), and is usually the one to trust when they differ.
