@@ -18,6 +18,8 @@ def _null_combinations(R: Matrix, noise: Vector) -> tuple[Matrix, Vector]:
 def null_space(R: Matrix, noise: Vector) -> Matrix:
     """Columns v that span the solutions of Zv = 0, given R from Z/√n = QR."""
     combinations, uncertainty = _null_combinations(R, noise)
+    # A column that takes no part must get exact zeros, as its unit may be far smaller.
+    combinations[:, np.linalg.norm(combinations, axis=0) < 1e-13] = 0
     is_zero = ~R.any(axis=0)  # such a column has no unit to undo
     directions = np.where(is_zero, combinations, combinations * (1e-13 / uncertainty))
     return directions.T

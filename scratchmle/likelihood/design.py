@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 
 from ..base.data import Data
 from ..base.errors import InputError
@@ -35,7 +36,6 @@ class Design:
     alpha: float
     backend: Backend
     scale_is_known: bool = True  # no row dwarfs those that set the scale
-    is_rotated: bool = False  # by QR, since the columns were too alike
     dependent: tuple[int, ...] = ()  # the columns of X that are collinear
 
     @property
@@ -160,25 +160,46 @@ def _orthogonal(rough: Design, n: float) -> Design:
         columns = tuple(j + used.start - 1 for j in dependent if j + used.start > 0)
         return replace(rough, rows=rows, to_user=to_user, dependent=columns)
 
-    R = np.eye(len(to_user))
-    R[used, used] = triangle
-    R[0] /= R[0, 0]  # so that the column of ones stays as it is
-    inverse = np.linalg.inv(R)
-    Q, ones = Z @ inverse[:, 1:], np.ones(len(centre))
+    silent = np.empty((len(triangle), 0))
     if rough.alpha:
-        # Where Zv = 0, only the prior has a say. R⁻¹ would magnify Z's rounding there.
-        silent = np.linalg.qr(
-            R[1:, used] @ null_space(of_data, rounding_noise(rows)[used])
-        ).Q
-        Q -= (Q @ silent) @ silent.T
+        silent = null_space(of_data, rounding_noise(rows)[used])
+    if silent.size:
+        Q, inverse = _with_silent_directions(Z, of_data, of_prior, silent, used)
+    else:
+        R = np.eye(len(to_user))
+        R[used, used] = triangle
+        R[0] /= R[0, 0]  # so that the column of ones stays as it is
+        inverse = np.linalg.inv(R)
+        Q = Z @ inverse[:, 1:]
+    ones = np.ones(len(centre))
     rows = rows._replace(X=Q, centre=0 * ones, scale=ones)
-    return replace(
-        rough,
-        rows=rows,
-        to_user=to_user @ inverse,
-        scale_is_known=True,
-        is_rotated=True,
-    )
+    return replace(rough, rows=rows, to_user=to_user @ inverse, scale_is_known=True)
+
+
+def _with_silent_directions(
+    Z: Matrix, of_data: Matrix, of_prior: Matrix, silent: Matrix, used: slice
+) -> tuple[Matrix, Matrix]:
+    """(Q, its directions), where Zv = 0 for each column v of `silent`.
+
+    Only the prior has a say along those, and R⁻¹ would magnify Z's rounding there. So
+    they get columns of exact zeros, and the rest of Q comes from independent columns.
+    """
+    size, count = silent.shape
+    first = 1 - used.start  # the first slope, among the columns that are used
+    pivots = scipy.linalg.qr(silent[first:].T, mode="r", pivoting=True)[1]
+    kept = np.delete(np.arange(size), first + pivots[:count])
+
+    # Of all the coefficients that give the same fit, the prior takes the shortest.
+    across, lengths = np.linalg.qr(of_prior @ silent)
+    silent = silent @ np.linalg.inv(lengths)
+    shortest = np.eye(size)[:, kept] - silent @ (across.T @ of_prior[:, kept])
+    R = np.linalg.qr(np.vstack([of_data[:, kept], of_prior @ shortest])).R
+    if first:
+        R[0] /= R[0, 0]
+    inverse, directions = np.linalg.inv(R), np.eye(Z.shape[1])
+    directions[used, used] = np.hstack([shortest @ inverse, silent])
+    Q = Z[:, used][:, kept] @ inverse[:, first:]
+    return np.hstack([Q, np.zeros((len(Z), count))]), directions
 
 
 def _sample(values: Matrix) -> Matrix:

@@ -132,13 +132,11 @@ class SumOfSquares(RegressionLikelihood):
         """The line that lies `change` from the level, which solves the normal equations.
 
         RSS = yᵀy − 2βᵀZᵀy + βᵀZᵀZβ needs no second pass. But if those terms nearly
-        cancel, or only a prior tells the columns apart, we do look at the residuals, and
-        correct β by fitting a line to them.
+        cancel, we do look at the residuals, and correct β by fitting a line to them.
         """
         phi = self.level + change
         rss = self.rss_at_level - change @ (2 * self.moment - self.gram @ change)
-        cancels = change**2 @ self.gram.diagonal() > 1e3 * min(rss, self.rss_at_level)
-        if cancels or (self.prior and self.design.is_rotated):
+        if change**2 @ self.gram.diagonal() > 1e3 * min(rss, self.rss_at_level):
             score = self.log_posterior(phi, 1).score
             phi = phi + np.linalg.solve(self.gram + self.penalty, score)
             rss = -2 * self.sums(phi, 0).value

@@ -128,5 +128,5 @@ def test_a_prior_splits_dependent_columns_exactly(make, unit, backend):
     y = 1.0 * (unit * rng.logistic(size=200) < x + z)
     X = np.c_[x, x, 3 * x, z, x + z, 0 * x]
     a, b, c, of_z, of_sum, of_0 = make(alpha=1, backend=backend).fit(X, y).coef_.ravel()
-    assert_allclose([b, c, of_sum], [a, 3 * a, a + of_z], rtol=1e-6)
+    assert_allclose([b, c, of_sum], [a, 3 * a, a + of_z], rtol=1e-11)
     assert of_0 == 0
