@@ -119,15 +119,25 @@ def _levels_off(likelihood: Likelihood, climb: Climb, step: Vector) -> bool:
         sides = [
             likelihood.log_posterior(climb.phi + s * step, 0).value for s in (t, -t)
         ]
-        return np.nan_to_num(climb.sums.value - np.array(sides), nan=np.inf)
+        return np.nan_to_num(
+            climb.sums.value - np.array(sides), nan=np.inf, posinf=np.inf
+        )
 
     t, both = 2.0, drops(2.0)
     factor = 4 if both.max() < 1 else 1 / 4
     for _ in range(40):
-        if np.abs(both).min() > 1e-3 and both.max() < 1e3:
+        # A side that is out of bounds says nothing of how far away the other falls.
+        is_moderate = both.max() < 1e3 or (both.min() < 1e3 and both.max() == np.inf)
+        if np.abs(both).min() > 1e-3 and is_moderate:
             return False
         if both.max() >= 1 and np.abs(both).min() <= 1e-3:
-            return bool(np.abs(drops(4 * t)).min() <= 1e-3)
+            further = 4 * t
+            if both.max() == np.inf and not likelihood.is_trusted:
+                # That may be a bound close by, so the other side must be level for long.
+                further = max(
+                    further, 1 / np.sqrt(abs(step @ climb.sums.hessian @ step))
+                )
+            return bool(np.abs(drops(further)).min() <= 1e-3)
         if (both.max() < 1) != (factor == 4):
             break
         t *= factor

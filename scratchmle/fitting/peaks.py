@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..base.errors import ConvergenceError, FitError, NoMaximumError, SeparationError
-from ..base.types import Sums, Vector
+from ..base.types import Vector
 from ..likelihood.base import Likelihood
 from ..likelihood.fixed import Held, interior
 from ..optimize.driver import maximize
@@ -25,6 +25,7 @@ from ..optimize.solvers import NEWTON, Solver
 from ..optimize.trace import Trace
 from .optimum import Optimum
 from .pipeline import Search, climb
+from .unconstrained import Unconstrained
 
 
 def cautious_newton(f: Objective, theta: Vector) -> Iterator[Vector]:
@@ -144,24 +145,15 @@ class Peaks(ABC):
     def rough_climb(
         self, likelihood: Likelihood, start: Vector, to_beat: float = -math.inf
     ) -> RoughTop:
-        """A few Newton steps, with no checks. Positive parameters are climbed in logs."""
-        ranges = [likelihood.bounds.get(k, (-np.inf, np.inf)) for k in likelihood.names]
-        lower, upper = np.transpose(ranges)
-        phi = np.clip(start, lower, upper)
+        """A few Newton steps, with no checks, and in coordinates that have no bounds."""
+        whole = Unconstrained(likelihood)
+        phi = np.clip(start, whole.lower, whole.upper)
         inside, free = interior(likelihood, phi)
-        logged = lower[free] >= 0
+        coordinates = Unconstrained(inside)
 
         def moved_to(u: Vector) -> Vector:
-            phi[free] = np.where(logged, np.exp(u), u)
+            phi[free] = coordinates.phi(u)
             return phi
-
-        def sums(u: Vector, order: int) -> Sums:
-            point = moved_to(u)[free]
-            value, score, hessian = inside.log_posterior(point, 2)
-            stretch = np.where(logged, point, 1)  # dθ/du
-            score = score * stretch
-            hessian = hessian * np.outer(stretch, stretch) + np.diag(logged * score)
-            return Sums(value, score, hessian)
 
         def give_up(u: Vector, value: float, step: Vector) -> Vector | None:
             is_hopeless = False
@@ -172,10 +164,9 @@ class Peaks(ABC):
                 )
             return u if is_hopeless or self.is_spike(likelihood, moved_to(u)) else None
 
-        problem = inside.problem()._replace(sums=sums, jump=give_up)
+        problem = inside.problem()._replace(sums=coordinates.sums, jump=give_up)
         trace = Trace(inside.names)
-        u = np.where(logged, np.log(phi[free]), phi[free])
-        end = maximize(problem, u, ROUGH, trace)
+        end = maximize(problem, coordinates.of(phi[free]), ROUGH, trace)
         counts = math.isfinite(end.sums.value) and not (end.jumped or end.broke_down)
         return RoughTop(end.sums.value if counts else -math.inf, moved_to(end.phi))
 

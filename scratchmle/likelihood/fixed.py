@@ -52,7 +52,7 @@ class Held(Likelihood):
             A[self.free] @ plane.matrix, (A @ origin + offset)[self.free]
         )
         self._N, self._origin = plane.matrix, origin
-        self._origin[np.array(held)[infinite]] = at[infinite]
+        self._origin[np.array(held, dtype=int)[infinite]] = at[infinite]
         # A derivative in a held direction may not exist, so it is never touched.
         self._moving = np.flatnonzero(self._N.any(axis=1))
         self._restriction = Affine(self._N[self._moving])

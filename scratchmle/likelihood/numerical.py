@@ -81,6 +81,7 @@ class Differences:
         self.rows, self.weights, self.score = rows, weights, score
         self.lower, self.upper = lower, upper
         self._good_steps: Matrix | None = None  # they served at the last point
+        self._last_point = lower
 
     def sums(self, theta: Vector, order: int) -> Sums:
         """A derivative in a parameter that lies on a bound is NaN."""
@@ -92,6 +93,10 @@ class Differences:
 
         free = self._free(theta)
         steps, slopes, bends = self._first_steps(theta, here)
+        if (shift := self._more_room(theta, here, steps, slopes, bends)).any():
+            _, score, hessian = self.sums(theta + shift, 2)
+            score = score - hessian[:, free] @ shift[free]  # back along the parabola
+            return Sums(value, *(score, hessian)[:order])
         longest = FLAT_STRETCH * np.abs(steps).max(axis=0, initial=0)
         for turns_left in (2, 1, 0):
             to_axes = np.linalg.inv(steps[:, free])
@@ -105,7 +110,7 @@ class Differences:
                 break
             spreads, directions, sizes = balanced_eigh(curvature)
             if np.abs(spreads).min(initial=1) > 1e-3:
-                self._good_steps = steps
+                self._good_steps, self._last_point = steps, theta.copy()
                 break
             # Along a flat ridge a step grows until only rounding bends it. Another turn
             # would mix it into the other steps, and swamp them.
@@ -118,6 +123,23 @@ class Differences:
             if not _are_independent(steps[:, free]):
                 break  # the answer from the steps before stands
         return Sums(value, *(score, hessian)[:order])
+
+    def _more_room(
+        self, theta: Vector, here: Vector, steps: Matrix, slopes: Matrix, bends: Vector
+    ) -> Vector:
+        """A short move inward, if a bound is so near that the steps drown in rounding."""
+        below, above = theta - self.lower, self.upper - theta
+        room, shift = np.minimum(below, above), np.zeros(len(theta))
+        for step, slope, bend in zip(steps, slopes, bends, strict=True):
+            crowding = np.divide(np.abs(step), room, where=step != 0, out=0 * step)
+            if crowding[j := crowding.argmax()] < 0.19:
+                continue
+            rise = 10 * np.max(np.abs(slope) / (1 + np.abs(here)))
+            size = max(rise, np.sqrt(abs(bend) / self.weights.sum() / BEND))
+            move = room[j] * 1e-3 / size if 0 < size < 1e-4 else 0
+            if move < abs(above[j] - below[j]) / 2:
+                shift[j] = move if below[j] < above[j] else -move
+        return shift
 
     def row_scores(self, theta: Vector) -> Matrix:
         free, here = self._free(theta), self.rows(theta)
@@ -135,7 +157,13 @@ class Differences:
     ) -> tuple[Matrix, Matrix, Vector]:
         """Go along the last point's steps if they still serve, or else along the axes."""
         free, last = self._free(theta), self._good_steps
-        if last is not None and np.array_equal(np.flatnonzero(last.any(axis=0)), free):
+        # After a long jump they are no guide, and nor if other parameters are free.
+        if last is not None and (
+            np.array_equal(np.flatnonzero(last.any(axis=0)), free)
+            and (
+                np.abs(theta - self._last_point) <= 1e4 * np.abs(last).max(axis=0)
+            ).all()
+        ):
             steps, slopes, bends = self._along(theta, here, last)
             if _are_independent(steps[:, free]):
                 return steps, slopes, bends

@@ -11,36 +11,30 @@ your function, from likelihood/numerical.py.
 
 from collections.abc import Callable, Mapping
 from dataclasses import field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.errors import FitError, InputError
+from ..base.errors import InputError
 from ..base.estimator import Estimator, with_options
 from ..base.options import check_count, read_params
 from ..base.types import Params, Seed, Vector
-from ..fitting.optimum import Optimum
-from ..fitting.pipeline import climb, find_optimum
+from ..fitting.pipeline import Search, climb, find_optimum
 from ..inference.derivatives import compare_derivatives
 from ..inference.make_result import make_result
 from ..inference.result import Result
 from ..inference.sandwich import KINDS
 from ..kernels.backend import check_backend
-from ..likelihood.base import Likelihood
 from ..likelihood.custom import CustomLikelihood
 from ..likelihood.custom_data import read_array, with_data
 from ..likelihood.custom_parameters import Parameters
 from ..optimize.objective import Steps
-from ..optimize.solvers import TOL, Solver
+from ..optimize.solvers import TOL
 from ..report.tables import Table
+from .custom_peaks import CustomPeaks, climb_twice
 from .starts import ManyStarts
-
-WRONG_SIGN = "It grew without limit: is row_loglik −ℓ, by mistake?"
-LOST_DIGITS = (
-    "If that seems wrong, row_loglik may be losing digits: centre and scale the columns, "
-    "and avoid differences of huge terms."
-)
 
 
 @with_options
@@ -124,6 +118,7 @@ class CustomModel(Estimator):
     backend: str = "auto"
 
     covariance_kinds = KINDS
+    peaks = CustomPeaks()
 
     if TYPE_CHECKING:  # what `fit` provides
         result_: Result = field(init=False)
@@ -150,7 +145,7 @@ class CustomModel(Estimator):
         likelihood = CustomLikelihood(self, data, named, sample_weight, groups)
         check_backend(self.backend)
         _check_start(self, likelihood)
-        starts = ManyStarts(_climb_with_hints, self.n_starts)
+        starts = ManyStarts(_search_for(self), self.n_starts)
         optimum = find_optimum(likelihood, self, search=starts.search)
         notes = likelihood.details(likelihood.to_user(optimum.phi))["notes"]
         result = make_result(optimum, self, notes=(*notes, *starts.notes()))
@@ -287,10 +282,8 @@ def _check_start(model: CustomModel, likelihood: CustomLikelihood) -> None:
             raise InputError(f"{check} Correct it, or leave it out.")
 
 
-def _climb_with_hints(likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
-    try:
-        return climb(likelihood, start, solver)
-    except FitError as error:
-        grew = error.trace.loglik[-1] > 1e3 * likelihood.n
-        error.args = (f"{error} {WRONG_SIGN if grew else LOST_DIGITS}",)
-        raise
+def _search_for(model: CustomModel) -> Search:
+    if model.n_steps is not None:  # the user is watching this one climb
+        return climb
+    is_newton = model.solver == "newton" and model.line_search
+    return partial(climb_twice, insist=is_newton and model.max_iter is None)
