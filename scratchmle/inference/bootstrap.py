@@ -11,6 +11,7 @@ from ..base.errors import InputError, MissingReplicatesWarning, warn
 from ..base.estimator import Estimator
 from ..base.options import check_choice, check_number
 from ..base.types import Matrix, Seed, Vector
+from ..likelihood.custom import CustomLikelihood
 from ..report.tables import Table, number
 from . import redraw
 from .delta import caller
@@ -158,21 +159,28 @@ def bootstrap(
     result = result_of(model)
     data, more = as_at_fit(model, data, more)
     likelihood = likelihood_of_fit(model, data, more)
-    if not data:
-        raise InputError(
-            "The bootstrap needs the data by position, as in bootstrap(model, x)."
-        )
     fitted = model.as_fitted().set_params(
         cov="hessian", weighting=likelihood.data.weighting
     )
-    draw = redraw.resampler if kind == "resample" else redraw.simulator
+    if isinstance(likelihood, CustomLikelihood):
+        fitted.set_params(**likelihood.options_to_refit(result.params))
+    if kind == "resample" and isinstance(likelihood, CustomLikelihood):
+        draw = _term_resampler(fitted, likelihood.function.count, data, more)
+    elif not data:
+        raise InputError(
+            "The bootstrap needs the data by position, as in bootstrap(model, x)."
+        )
+    elif kind == "resample":
+        draw = redraw.resampler(fitted, data, more)
+    else:
+        draw = redraw.simulator(fitted, data, more)
 
     measure = np.asarray if statistic is None else caller(result, statistic)
     estimate = np.ravel(measure(result.params))
     estimates, failures = refit_many(
         fitted,
         result.names,
-        redraw.with_classes_of(model, draw(fitted, data, more)),
+        redraw.with_classes_of(model, draw),
         lambda fitted, *_: np.ravel(measure(fitted.result_.params)),
         n_boot,
         seed,
@@ -192,3 +200,20 @@ def bootstrap(
         failures,
         result.heading("Bootstrap"),
     )
+
+
+def _term_resampler(
+    model: Estimator, count: int, data: tuple, more: dict[str, Any]
+) -> redraw.Draw:
+    """A custom likelihood's observations are its terms, and each may need several rows.
+    So the data stays whole, and a term's weight says how often it was drawn."""
+    vectors = {k: v for k, v in more.items() if k in ("sample_weight", "groups")}
+    named = {k: values for k, values in more.items() if k not in vectors}
+    draw_terms = redraw.resampler(model, (np.arange(count),), vectors)
+
+    def draw(rng: np.random.Generator) -> tuple[tuple, dict]:
+        (terms,), drawn = draw_terms(rng)
+        weights = np.bincount(terms, drawn["sample_weight"], count)
+        return data, named | {"sample_weight": weights}
+
+    return draw

@@ -39,7 +39,7 @@ class TestResult:
     distribution : str
         The statistic's distribution under the null.
     on_boundary : bool
-        Whether the null lies on an edge, which makes that a mixture of two χ².
+        Whether the null lies on an edge, which makes that a mixture of χ².
     df_resid : float or None
         The denominator's degrees of freedom, in an F test.
     caveat : str
@@ -53,6 +53,8 @@ class TestResult:
     df_resid: float | None = None  # given for an F test
     caveat: str = ""
     effective_df: float | None = None  # of the scaled χ², after Rao and Scott
+    # On a boundary, of χ²(…), χ²(df − 1) and χ²(df). See chi_bar.py.
+    weights: tuple[float, ...] = (0.5, 0.5)
 
     __test__ = False  # this is not for pytest to collect
 
@@ -63,17 +65,19 @@ class TestResult:
         if self.effective_df is not None:
             scaled = self.statistic * self.effective_df / self.df
             return float(scipy.special.chdtrc(self.effective_df, scaled))
-        tail = scipy.special.chdtrc(self.df, self.statistic)
-        if self.on_boundary:
-            # Half of the time, the estimate would like to cross the boundary and cannot.
-            # So the statistic is an even mixture of χ²(df − 1) and χ²(df).
-            fewer = (
-                scipy.special.chdtrc(self.df - 1, self.statistic)
-                if self.df > 1
-                else self.statistic <= 0
+        return float(
+            sum(
+                weight * scipy.special.chdtrc(df, self.statistic)
+                if df
+                else weight * (self.statistic <= 0)  # χ²(0) is always 0
+                for df, weight in self._mixture.items()
             )
-            tail = (tail + fewer) / 2
-        return float(tail)
+        )
+
+    @property
+    def _mixture(self) -> dict[int, float]:
+        weights = self.weights if self.on_boundary else (1.0,)
+        return dict(enumerate(weights, start=self.df + 1 - len(weights)))
 
     @property
     def distribution(self) -> str:
@@ -81,10 +85,10 @@ class TestResult:
             return f"F({self.df}, {self.df_resid:g})"
         if self.effective_df is not None:
             return f"{self.df / self.effective_df:.3g}·χ²({self.effective_df:.3g})"
-        return (
-            f"½χ²({self.df - 1}) + ½χ²({self.df})"
-            if self.on_boundary
-            else f"χ²({self.df})"
+        shares = {"1": "", "0.5": "½", "0.25": "¼"}
+        return " + ".join(
+            f"{shares.get(f'{weight:.3g}', f'{weight:.3g}·')}χ²({df})"
+            for df, weight in self._mixture.items()
         )
 
     def __repr__(self) -> str:

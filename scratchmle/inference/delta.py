@@ -10,6 +10,7 @@ import numpy as np
 from ..base.errors import InputError, listing
 from ..base.estimator import Estimator
 from ..base.types import Matrix, Term, Vector
+from ..likelihood.custom_parameters import arranged
 from .covariance import Covariance, row_lengths
 from .result import Result
 from .revisit import position, result_of
@@ -95,14 +96,16 @@ def delta_method(model: Estimator | Result, function: Callable) -> Derived:
     0.4 (standard error 0.1149)
     """
     result = result_of(model)
-    values, root = linearize(result, function)
+    values, covariance = linearize(result, function)
     is_number = np.ndim(caller(result, function)(result.params)) == 0
-    return Derived(values[0] if is_number else values, root, result)
+    return Derived(values[0] if is_number else values, covariance.root, result)
 
 
 @np.errstate(all="ignore")
-def linearize(result: Result, function: Callable) -> tuple[Vector, Matrix]:
-    """g(θ̂), and GR. Each column of GR is g's derivative along a column of R."""
+def linearize(result: Result, function: Callable) -> tuple[Vector, Covariance]:
+    """g(θ̂), and its covariance, whose root is GR.
+
+    Each column of GR is g's derivative along a column of R."""
     call, theta = caller(result, function), result.params
 
     def g(point: Vector) -> Vector:
@@ -117,6 +120,7 @@ def linearize(result: Result, function: Callable) -> tuple[Vector, Matrix]:
     root = covariance.whole_root()
     unknown = np.isnan(root.sum(axis=1))
     spread = _along(g, theta, np.where(unknown[:, None], 0, root))
+    bread = None
     if covariance.bread is not None:
         bread = _along(g, theta, np.where(unknown[:, None], 0, covariance.bread))
         spread = Covariance(spread, bread, covariance.floor).meaningful_root()
@@ -126,7 +130,7 @@ def linearize(result: Result, function: Callable) -> tuple[Vector, Matrix]:
             1.01 * theta[j] + 0.01 if np.isfinite(theta[j]) else np.sign(theta[j])
         )
         spread[g(moved) != values] = np.nan
-    return values, spread
+    return values, Covariance(spread, bread, covariance.floor)
 
 
 def _along(g: Callable[[Vector], Vector], theta: Vector, root: Matrix) -> Matrix:
@@ -161,21 +165,31 @@ def caller(result: Result, function: Callable) -> Callable[[Vector], Any]:
     if inspect.isfunction(function):
         parameters = inspect.signature(function).parameters.values()
         arguments = [p.name for p in parameters if p.default is p.empty]
-    by_name = bool(arguments) and set(arguments) <= set(result.names)
-    if not by_name and len(arguments) > 1:
-        unknown = [name for name in arguments if name not in result.names]
+    known = by_name(result, result.params)
+    is_by_name = bool(arguments) and set(arguments) <= set(known)
+    if not is_by_name and len(arguments) > 1:
+        unknown = [name for name in arguments if name not in known]
         raise InputError(
             f"The function takes {listing(unknown)}, but the parameters are "
-            f"{listing(result.names, 12)}."
+            f"{listing(list(known), 12)}."
         )
+    # `lambda p:` may mean the whole array, or the only parameter, if that is named p.
+    shapes = [np.shape(value) for value in known.values()]
+    is_whole = shapes in ([()], [result.params.shape])
 
     def call(theta: Vector) -> Any:
+        if is_by_name and not is_whole:
+            values = by_name(result, theta)
+            return function(**{name: values[name] for name in arguments})
         named = theta.copy().view(Named)
         named.result = result
-        if by_name and len(result.names) > 1:
-            return function(**{name: named[name] for name in arguments})
-        if by_name:  # `lambda p:` may mean the whole array, or a lone parameter p
-            return np.asarray(function(named)).squeeze()
-        return function(named)
+        return np.asarray(function(named)).squeeze() if is_by_name else function(named)
 
     return call
+
+
+def by_name(result: Result, theta: Vector) -> dict[str, Any]:
+    """A custom model's values come as its own function takes them, so some are arrays."""
+    if result.layout is not None:
+        return arranged(result.layout, theta)
+    return dict(zip(result.names, theta, strict=True))

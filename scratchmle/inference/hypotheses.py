@@ -20,11 +20,13 @@ from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
 from ..likelihood.fixed import interior
 from ..linalg import is_well_conditioned
+from .chi_bar import nearest_inside
 from .chi_square import NO_SANDWICH, TestResult, likelihood_ratio
 from .covariance import row_lengths
 from .delta import linearize
 from .make_result import kind_for
 from .nesting import nesting
+from .null_on_boundary import covariance_near, inward, with_mixture
 from .restricted import Revisit
 from .result import Result
 from .revisit import as_at_fit, likelihood_of_fit, read_null, result_of
@@ -79,14 +81,23 @@ def lr_test(
         tested = larger.covariance.times(restrictions)
         if larger.form is None and larger.edges and not on_boundary:
             caveat = ". If the null lies on a bound, give it as null= instead"
+        names = [name for name in smaller.fixed if name in larger.names]
+        signs = inward(larger, {larger.names.index(k): smaller.fixed[k] for k in names})
+        covariance = larger.cov[np.ix_(list(signs), list(signs))]
     else:
         fit = Revisit(model, data, more)
         larger, held = fit.result, read_null(fit.result, null)
-        df, on_boundary = len(held), bool(_on_boundary(larger, held))
+        signs = inward(larger, held)
+        df, on_boundary, covariance = (
+            len(held),
+            bool(signs),
+            covariance_near(fit, signs),
+        )
         tested = larger.covariance.of(list(held))
         drop = fit.top - fit.holding(held)[1]
     statistic = 2 * drop if drop > 1e-14 * abs(larger.loglik) else 0.0
-    return likelihood_ratio(statistic, df, tested, on_boundary, caveat)
+    test = likelihood_ratio(statistic, df, tested, on_boundary, caveat)
+    return with_mixture(test, signs, covariance)
 
 
 def wald_test(
@@ -131,11 +142,11 @@ def wald_test(
     if data:
         likelihood_of_fit(model, data, more)
     if callable(null):
-        gaps, root = linearize(result, null)
-        df, on_boundary = len(gaps), False
+        gaps, tested = linearize(result, null)
+        df, signs, root = len(gaps), {}, tested.root
     else:
         held = read_null(result, null)
-        df, on_boundary = len(held), bool(_on_boundary(result, held))
+        df, signs = len(held), inward(result, held)
         # An estimate that sits on the null's own boundary is no evidence against it.
         held = {
             j: v
@@ -149,7 +160,10 @@ def wald_test(
     if result.df_resid is None or (
         not callable(null) and set(null) & set(result.bounds)  # type: ignore[arg-type]
     ):
-        return TestResult("Wald", statistic, df, on_boundary)
+        covariance = result.cov[np.ix_(list(signs), list(signs))]
+        return with_mixture(
+            TestResult("Wald", statistic, df, bool(signs)), signs, covariance
+        )
     return TestResult("Wald", statistic / df, df, df_resid=result.df_resid)
 
 
@@ -229,12 +243,14 @@ def score_test(
     tested = likelihood.to_user.matrix[np.searchsorted(free, list(held))]
     gaps, root = tested @ bread @ (bread.T @ score), tested @ root
     statistic = _squared_distance(gaps, root)
-    outward = _on_boundary(fit.result, held)
-    for i, j in enumerate(held):
-        if outward.get(j, 0) * gaps[i] > 0:  # a step out of bounds is no evidence
-            statistic -= _squared_distance(gaps[[i]], root[[i]])
-            break
-    return TestResult("Score", max(statistic, 0.0), len(held), bool(outward))
+    signs = inward(fit.result, held)
+    places = [i for i, j in enumerate(held) if j in signs]
+    if signs:  # a step out of bounds is no evidence
+        flips = np.array(list(signs.values()))
+        z, R = flips * gaps[places], flips[:, None] * root[places]
+        statistic -= _squared_distance(z - nearest_inside(z[None], R @ R.T)[0], R)
+    test = TestResult("Score", max(statistic, 0.0), len(held), bool(signs))
+    return with_mixture(test, signs, root[places] @ root[places].T)
 
 
 def _positive_information(
@@ -285,13 +301,3 @@ def _squared_distance(gaps: Vector, root: Matrix) -> float:
             "the others, or there are too few clusters. Test fewer."
         )
     return float(np.sum(np.linalg.solve(triangle.T, gaps / sizes) ** 2))
-
-
-def _on_boundary(result: Result, held: dict[int, float]) -> dict[int, int]:
-    """The null's parameters that lie on an edge: +1 for an upper one, −1 for a lower."""
-    outward = {}
-    for j, value in held.items():
-        if value in result.edges.get(result.names[j], ()):
-            upper = result.bounds.get(result.names[j], (-np.inf, np.inf))[1]
-            outward[j] = 1 if value == upper else -1
-    return outward

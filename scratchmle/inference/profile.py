@@ -14,15 +14,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.errors import ConvergenceError, NoMaximumError
+from ..base.errors import InputError
 from ..base.estimator import Estimator
 from ..base.options import check_number
 from ..base.types import Matrix, Vector
 from .chi_square import critical_drop
+from .crossing import crossing
+from .profile_function import function_interval
 from .restricted import Revisit
 from .revisit import position
 
-FAR = 1e8  # standard errors: a profile that has not dropped by here never will
 SAME = 1e-5  # root deviances that differ by less belong to one peak
 
 
@@ -30,6 +31,7 @@ def profile_interval(
     model: Estimator,
     *data: Any,
     name: str | None = None,
+    function: Callable | None = None,
     level: float = 0.95,
     **more: ArrayLike | None,
 ) -> Matrix:
@@ -46,6 +48,9 @@ def profile_interval(
         The data that was given to `fit`: X and y, or x.
     name : str, optional
         One of `result_.names`. By default, all of them.
+    function : callable, optional
+        In place of `name`, a function of the parameters that returns one number. It is
+        written as for `delta_method`.
     level : float, default=0.95
         The confidence level, between 0 and 1.
     **more : array-like
@@ -54,7 +59,7 @@ def profile_interval(
     Returns
     -------
     ndarray
-        (lower, upper) for `name`; without one, a row for each parameter.
+        (lower, upper) for `name` or `function`; without either, a row for each parameter.
 
     Examples
     --------
@@ -65,13 +70,21 @@ def profile_interval(
     array([0.04, 2.37])
     >>> model.result_.conf_int()[1].round(2)  # symmetric about the estimate
     array([-0.03,  2.23])
+    >>> import numpy as np
+    >>> mle.profile_interval(model, X, y, function=lambda x0: np.exp(x0)).round(1)
+    array([ 1. , 10.7])
     """
     if data and isinstance(data[-1], str):
-        *rest, name = data
-        data = tuple(rest)
+        data, name = data[:-1], data[-1]
+    elif data and callable(data[-1]):
+        data, function = data[:-1], data[-1]
+    if name is not None and function is not None:
+        raise InputError("Give a name or a function, not both.")
     check_number("level", level, below=1)
     fit = Revisit(model, data, more)
     result = fit.result
+    if function is not None:
+        return function_interval(fit, function, level)
 
     def interval(j: int) -> list[float]:
         if result.names[j] in result.irregular:
@@ -109,15 +122,17 @@ def _end(fit: Revisit, j: int, direction: int, z: float) -> float:
             accepted = last_phi
         return root
 
+    # A custom likelihood may make no sense on a far bound, so there we only walk out.
     if (
-        bound in result.edges.get(name, ())
+        fit.likelihood.is_trusted
+        and bound in result.edges.get(name, ())
         and 2 * (fit.top - fit.holding({j: bound})[1]) <= z**2
     ):
         return bound
     # Follow one peak out. If another is higher where that ends, the interval goes on.
-    s = _solve(partial(root_deviance, nearest=True), z)
+    s = crossing(partial(root_deviance, nearest=True), z)
     if fit.peaks and s is not None and root_deviance(s) < z - SAME:
-        s = _solve(root_deviance, z, low=s)
+        s = crossing(root_deviance, z, low=s)
     return bound if s is None else path(s)
 
 
@@ -144,41 +159,3 @@ def _path(
         return lambda s: estimate + direction * s * se
     room = bound - estimate
     return lambda s: estimate - room * math.expm1(-s * se / abs(room))
-
-
-def _solve(
-    rising: Callable[[float], float], target: float, low: float = 0.0
-) -> float | None:
-    """The s > low at which an increasing, nearly straight function meets the target.
-
-    Secant steps, kept inside a bracket by bisection.
-    """
-    high = unbounded = math.inf
-    last_s, last_value, s = 0.0, 0.0, 1.2 * low or target
-    retreats = 0
-    while s < FAR:
-        try:
-            value = rising(s)
-        except NoMaximumError:  # ℓ has no limit here, but it may drop enough before
-            if s - low < 1e-3 * s:
-                return None
-            unbounded, s = s, (low + s) / 2
-            continue
-        except ConvergenceError:  # too far from the last fit to start from it
-            if (retreats := retreats + 1) > 5:
-                if low > 3 * target:  # it is still level, far out: ℓ tends to a limit
-                    return None
-                raise
-            s = (low + s) / 2
-            continue
-        low, high = (s, high) if value < target else (low, s)
-        slope = (value - last_value) / (s - last_s)
-        guess = s + (target - value) / slope if 0 < slope < math.inf else math.nan
-        if abs(value - target) < 1e-7 or high - low < 1e-10 * low or high < 1e-300:
-            return guess if low <= guess <= high else s
-        if not low < guess < min(high, 4 * s):
-            guess = 4 * s if math.isinf(high) else (low + high) / 2
-        if guess >= unbounded:
-            guess = unbounded if unbounded - s < 1e-3 * s else (s + unbounded) / 2
-        last_s, last_value, s = s, value, guess
-    return None

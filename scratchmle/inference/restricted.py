@@ -13,6 +13,8 @@ from ..fitting.peaks import attempt, height_reached, rounding
 from ..fitting.pipeline import climb, peaks_of
 from ..likelihood.fixed import Held
 from ..optimize.solvers import NEWTON
+from .delta import by_name
+from .result import Result
 from .revisit import any_result, likelihood_of_fit, result_of
 
 
@@ -56,7 +58,7 @@ class Revisit:
         heights = [held.log_posterior(start, 0).value for start in starts]
         best = int(np.argmax(np.nan_to_num(heights, nan=-np.inf)))
         if not held.names or (heights[best] == -np.inf and self._on_edge(values)):
-            self._check_no_higher(held, starts[best], heights[best])
+            self.check_no_higher(held, starts[best], heights[best])
             return held.expand(starts[best]), heights[best]
         try:
             optimum = self._climb(
@@ -64,7 +66,7 @@ class Revisit:
             )
         except FitError as error:
             return held.expand(starts[best]), self._height_of_limit(held, error)
-        self._check_no_higher(held, optimum.phi, optimum.sums.value)
+        self.check_no_higher(held, optimum.phi, optimum.sums.value)
         return held.expand(optimum.phi), optimum.sums.value
 
     def _climb(
@@ -83,7 +85,7 @@ class Revisit:
         """The others may run off to a limit, whose height is all that we need."""
         trace, psi = error.trace, held.to_user.inverse(error.trace.params[-1])
         if not (self.peaks and self.peaks.is_spike(held, psi)):
-            self._check_no_higher(held, psi, trace.loglik[-1])
+            self.check_no_higher(held, psi, trace.loglik[-1])
             has_levelled = trace.distance[-1] < 1e-3 or (
                 isinstance(error, NoMaximumError)
                 and (error.limit is not None or np.ptp(trace.loglik[-5:]) < 1e-4)
@@ -98,7 +100,7 @@ class Revisit:
         error.args = (f"The fit with {where} held fixed failed. {error}",)
         return error
 
-    def _check_no_higher(self, held: Held, psi: Vector, height: float) -> None:
+    def check_no_higher(self, held: Held, psi: Vector, height: float) -> None:
         """Holding a parameter cannot raise ℓ, unless the fit is on a lower peak."""
         slack = self.result.trace.distance[-1] ** 2  # what a loose `tol` left to climb
         if self.for_picture or not height > self.top + slack + rounding(held, self.top):
@@ -113,7 +115,7 @@ class Revisit:
                 assert isinstance(onward, FitError)
                 raise self._failed(held, onward)
         theta = self.likelihood.to_user(held.expand(psi))
-        start = _as_code(theta, self.result.names, self.result.options.get("start"))
+        start = _as_code(theta, self.result)
         raise InputError(
             "This fit is not at its maximum: the log-likelihood is higher by "
             f"{height - self.top:.3g} at another point. Refit from there, with "
@@ -125,13 +127,9 @@ class Revisit:
         return any(value in edges.get(names[j], ()) for j, value in values.items())
 
 
-def _as_code(theta: Vector, names: list[str], like: Any) -> str:
+def _as_code(theta: Vector, result: Result) -> str:
     """θ as it would be typed for `start`: by name, if that is how it was given."""
     start: Any = theta.tolist()
-    if isinstance(like, Mapping) and set(like) == set(names):
-        start = dict(zip(names, start, strict=True))
-    elif isinstance(like, Mapping):  # a custom model's parameters may be arrays
-        ends = np.cumsum([np.size(part) for part in like.values()])
-        pieces = zip(like.items(), np.split(theta, ends[:-1]), strict=True)
-        start = {k: piece.reshape(np.shape(v)).tolist() for (k, v), piece in pieces}
+    if isinstance(result.options.get("start"), Mapping):
+        start = {name: part.tolist() for name, part in by_name(result, theta).items()}
     return re.sub(r"(?<=[ \[-])inf\b", "float('inf')", repr(start))

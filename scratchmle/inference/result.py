@@ -12,6 +12,7 @@ from ..base.options import check_number
 from ..base.pickles import restore_state, stamped_state
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Bounds
+from ..likelihood.custom_parameters import Layout
 from ..likelihood.form import Form
 from ..optimize.trace import Trace
 from ..report.frames import named_rows
@@ -89,6 +90,7 @@ class Result:
     possible: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     irregular: list[str] = field(default_factory=list)  # ends of the support
     fixed: dict[str, Any] = field(default_factory=dict)  # given, and not estimated
+    layout: Layout | None = None  # how a custom model's function takes θ
     form: Form | None = None  # None if the model is the user's own, or has a prior
     outcome: str | None = None  # which class a classifier models, in words
     prior: str | None = None  # in words; None for plain maximum likelihood

@@ -260,7 +260,22 @@ class CustomLikelihood(BoundedLikelihood):
             words = f"your Hessian; for the score, {ours}"
         else:
             words = ours
-        return {"fixed": self.parameters.fixed, "notes": (f"Derivatives: {words}",)}
+        return {
+            "fixed": self.parameters.fixed,
+            "layout": self.parameters.layout,
+            "notes": (f"Derivatives: {words}",),
+        }
+
+    def options_to_refit(self, params: Vector) -> dict[str, Any]:
+        """For the bootstrap. From the estimate, a refit stays on the same peak."""
+        start, labels = self.parameters.by_name(params), self.parameters.labels
+        for name in labels:
+            start[name] = dict(zip(labels[name], start[name], strict=True))
+        options: dict[str, Any] = {"start": start}
+        for what, given in ("score", self._score), ("hessian", self._hessian):
+            if given and np.shape(given(params))[:1] != (self.function.count,):
+                options[what] = None  # it is already summed, so it takes no weights
+        return options
 
     def attributes(self, params: Vector) -> dict[str, Any]:
         return {

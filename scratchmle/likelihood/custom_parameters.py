@@ -14,6 +14,8 @@ from .autodiff.evaluate import tracked
 from .autodiff.run import Run
 
 Labels: TypeAlias = Mapping[str, list[str]]  # for the entries of some vectors
+# For each name: its entries' places in θ (−1 if fixed), and its values at the start.
+Layout: TypeAlias = Mapping[str, tuple[Vector, Vector]]
 
 
 class Names(list[str]):
@@ -87,6 +89,7 @@ class Parameters:
                 "No parameter is left to estimate. Hold fewer of them fixed."
             )
         self.start = np.array(free)
+        self.layout = {k: (self.places[k], self.values[k]) for k in self.values}
         aliases = {k: label for k, label in aliases.items() if k != label}
         self.names = Names(self.ranges, aliases) if aliases else list(self.ranges)
 
@@ -120,14 +123,12 @@ class Parameters:
 
     def by_name(self, theta: Vector, run: Run | None = None) -> dict[str, Any]:
         """The function's arguments: numbers and arrays or, in a `run`, their jets."""
-        named = {}
+        named = arranged(self.layout, theta)
+        if run is None:
+            return named
         for name, places in self.places.items():
-            if not places.ndim:
-                value = theta[places] if places >= 0 else self.values[name][()]
-            else:
-                value = np.where(places >= 0, theta[places], self.values[name])
-            is_followed = run is not None and (not self.fixed or (places >= 0).any())
-            named[name] = tracked(value, places, run) if run and is_followed else value
+            if not self.fixed or (places >= 0).any():
+                named[name] = tracked(named[name], places, run)
         return named
 
     def flat(self, params: Any) -> Any:
@@ -148,6 +149,17 @@ class Parameters:
                 value = value[[keys.index(label) for label in self.labels[name]]]
             theta[places[places >= 0]] = value[places >= 0]
         return theta
+
+
+def arranged(layout: Layout, theta: Vector) -> dict[str, Any]:
+    """θ as numbers and arrays by name, with the fixed values in their places."""
+    named = {}
+    for name, (places, values) in layout.items():
+        if places.ndim:
+            named[name] = np.where(places >= 0, theta[places], values)
+        else:
+            named[name] = theta[places] if places >= 0 else values[()]
+    return named
 
 
 def read_numbers(given: Any, what: str) -> Vector:

@@ -110,6 +110,18 @@ def test_extremes(page):
     assert_allclose(page.level.estimate, gev(theta).isf(0.01))
     assert_allclose(page.level.se, np.sqrt(slope @ cov @ slope), rtol=1e-3)
 
+    def best_with(level):
+        def loss(u):
+            sigma, xi = np.exp(u[0]), u[1]
+            mu = level - stats.genextreme(-xi, 0, sigma).isf(0.01)
+            return -gev([mu, sigma, xi]).logpdf(page.floods).sum()
+
+        start = [np.log(theta[1]), 0.3 if level > page.level.estimate else 0.0]
+        return -optimize.minimize(loss, start, method="Nelder-Mead").fun
+
+    for end in mle.profile_interval(page.gev, page.floods, function=page.level_100):
+        assert_allclose(page.gev.result_.loglik - best_with(end), 1.92073, atol=1e-3)
+
 
 def test_markov_chain(page):
     rose = page.returns.to_numpy() > 0

@@ -1,0 +1,75 @@
+"""Which of a null's values lie on a bound, and the covariance that weighs their χ²."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..base.types import Matrix
+from ..likelihood.fixed import interior
+from ..linalg import is_well_conditioned
+from .chi_bar import mixture_weights
+from .chi_square import TestResult
+from .restricted import Revisit
+from .result import Result
+
+CAUTIOUS = (
+    ". That p-value is an upper limit; lr_test with null= gives the exact mixture"
+)
+
+
+def inward(result: Result, held: Mapping[int, float]) -> dict[int, int]:
+    """The null's parameters that lie on an edge: +1 for a lower one, −1 for an upper."""
+    signs = {}
+    for j, value in held.items():
+        if value in result.edges.get(result.names[j], ()):
+            upper = result.bounds.get(result.names[j], (-np.inf, np.inf))[1]
+            signs[j] = -1 if value == upper else 1
+    return signs
+
+
+def with_mixture(
+    test: TestResult, signs: Mapping[int, int], covariance: Matrix
+) -> TestResult:
+    """`covariance` is that of the parameters in `signs`. One of them alone needs none."""
+    if len(signs) < 2:
+        return test
+    if not is_well_conditioned(covariance, 1e-10):
+        return replace(test, caveat=test.caveat + CAUTIOUS)
+    flips = np.array(list(signs.values()))  # so that inside is always the positive side
+    weights = mixture_weights(covariance * np.outer(flips, flips))
+    return replace(test, weights=tuple(weights.tolist()))
+
+
+@np.errstate(all="ignore")
+def covariance_near(fit: Revisit, signs: Mapping[int, int]) -> Matrix:
+    """The fit's own, unless an estimate is on its bound and so has none. Then (−H)⁻¹ of a
+    point just inside."""
+    result, places = fit.result, list(signs)
+    own = result.cov[np.ix_(places, places)]
+    if len(signs) < 2 or np.isfinite(own).all():
+        return own
+    phi = fit.phi.copy()
+    for j, sign in inward(result, fit.likelihood.pinned(phi)).items():
+        if j in signs:
+            phi[j] = _just_inside(fit, j, sign)
+    inside, free = interior(fit.likelihood, phi)
+    information = -inside.sums(phi[free], 2).hessian
+    if not is_well_conditioned(information, 1e-10):
+        scores = inside.weighted_scores(phi[free], slice(None))
+        information = scores.T @ scores
+    if not (set(places) <= set(free) and is_well_conditioned(information, 1e-10)):
+        return own
+    A = inside.to_user.matrix[np.searchsorted(free, places)]
+    return A @ np.linalg.solve(information, A.T)
+
+
+def _just_inside(fit: Revisit, j: int, sign: int) -> float:
+    """A value at which ℓ has dropped by less than 0.1, whatever the parameter's unit."""
+    phi, step = fit.phi.copy(), 1e6 * (1 + abs(fit.phi[j]))
+    for _ in range(60):
+        phi[j] = fit.phi[j] + sign * step
+        if fit.top - fit.likelihood.log_posterior(phi, 0).value < 0.1:
+            break
+        step /= 4
+    return float(phi[j])
