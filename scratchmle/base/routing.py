@@ -8,15 +8,8 @@ from .errors import InputError
 
 Model = TypeVar("Model")
 METHODS = ("fit", "score", "predict", "predict_proba", "decision_function")
-# Without these the model would be another, so they are always wanted. Weights might
-# be meant for the scorer alone, so as in scikit-learn the user has to say.
-DEFAULTS = {
-    "exposure": True,
-    "offset": True,
-    "event": True,
-    "sample_weight": None,
-    "mask": None,
-}
+# Weights might be meant for the scorer alone, so as in scikit-learn the user has to say.
+UNSETTLED = {"sample_weight": None, "mask": None}
 
 
 def get_metadata_routing(self: Any) -> Any:
@@ -24,7 +17,9 @@ def get_metadata_routing(self: Any) -> Any:
     from sklearn.utils.metadata_routing import MetadataRequest
 
     request = MetadataRequest(owner=type(self).__name__)
-    wanted = DEFAULTS | {"groups": vars(self).get("cov") == "cluster"}
+    # Without the other vectors of `fit`, such as an offset, the model would be another.
+    wanted = dict.fromkeys(_optional_arguments(type(self).fit), True) | UNSETTLED
+    wanted["groups"] = vars(self).get("cov") == "cluster"
     chosen = vars(self).get("_metadata_request")
     for method in METHODS:
         if callable(function := getattr(type(self), method, None)):
@@ -33,6 +28,11 @@ def get_metadata_routing(self: Any) -> Any:
         if chosen is not None:
             getattr(request, method).requests.update(getattr(chosen, method).requests)
     return request
+
+
+def _optional_arguments(fit: Any) -> list[str]:
+    arguments = signature(fit).parameters.values()
+    return [a.name for a in arguments if a.default is None and a.name != "y"]
 
 
 def requester(method: str) -> Any:

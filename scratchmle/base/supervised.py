@@ -42,7 +42,7 @@ def fit_formula(
     missing : {"raise", "drop"}, default="raise"
         "drop" leaves out incomplete rows, and counts them in `n_dropped_`.
     **more : str or array-like
-        Any `sample_weight`, `groups`, `exposure`, `event` or `offset`. Each may name a column.
+        Any other vectors that `fit` takes, such as `sample_weight`. Each may name a column.
 
     Returns
     -------
@@ -87,8 +87,7 @@ def formula_data(
     frame : data frame
         Usually the one that `fit_formula` was given.
     **more : str or array-like
-        Any `sample_weight`, `groups`, `exposure`, `event` or `offset` that was not a
-        named column.
+        Any other vector of the fit, such as `sample_weight`, that was not a named column.
 
     Returns
     -------

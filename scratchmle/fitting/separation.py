@@ -72,7 +72,7 @@ def moves_some_row(likelihood: Likelihood, step: Vector) -> bool:
         return False
     design = likelihood.design
     rows = design.rows._replace(
-        y=np.zeros(likelihood.n_rows), weights=None, extra=None, offset=None
+        y=np.zeros(likelihood.n_rows), weights=None, extra=(), offset=None
     )
     squares = make_pass(SQUARES, rows, [len(design.to_user)], design.backend)
     ends = np.cumsum([len(part.kept) for part in likelihood.parts])
@@ -110,7 +110,7 @@ class Margins:
         M = np.vstack(
             [
                 np.hstack([Z[:, p.kept] * signs[:, [a]] for a, p in enumerate(parts)])
-                for signs in family.escapes(block.y, block.extra)
+                for signs in family.escapes(block.y, *(block.extra or [None]))
             ]
         )
         M = M[M.any(axis=1)]

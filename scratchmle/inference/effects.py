@@ -12,8 +12,8 @@ from ..base.data import Data
 from ..base.errors import InputError
 from ..base.support import ZERO_OR_ONE
 from ..base.types import Matrix, Vector
+from ..likelihood.design import row_arguments
 from ..likelihood.family import Predictor, call
-from ..likelihood.regression import row_arguments
 from .result import Result
 from .surface import Surface
 
@@ -69,7 +69,7 @@ def predict_with_interval(
 def residuals(surface: Surface, data: Data, kind: str) -> Matrix:
     if kind == "deviance":
         return deviance_residuals(surface, data)
-    if "event" in data.vectors:
+    if surface.family.is_censored(data):
         raise InputError("A censored row has no y to subtract. Use kind='deviance'.")
     if kind == "pearson":
         return pearson_residuals(surface, data.y)
@@ -98,7 +98,7 @@ def deviance_residuals(surface: Surface, data: Data) -> Vector:
     The sign is the way in which the row would like its mean to move.
     """
     family, etas = surface.family, surface.etas
-    row = [vector for vector in row_arguments(family, data) if vector is not None]
+    row = row_arguments(family, data)
     loglik, slope, _ = call(family.row_terms, etas, *row)
     if surface.response.saturated is not None:
         best = call(surface.response.saturated, etas, *row)

@@ -7,11 +7,14 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
+cdef enum:
+    EXTRAS = 4  # the most vectors that a kernel takes beside y
+
 # One block's columns, each BLOCK doubles long.
 ctypedef struct Block:
     double* Z  # a column of ones, then X centred and scaled, then padding
     double* y
-    double* extra
+    double* extra  # EXTRAS columns
     double* weights
     double* eta
     double* loglik  # the three terms lie side by side, to be weighted in one loop
@@ -35,29 +38,38 @@ cdef class BlockedPass:
 
     cdef RowTerms row_terms
     cdef Table X
-    cdef const double[::1] centre, factor, y, extra, offset, weights
+    cdef const double[::1] centre, factor, y, offset, weights
+    cdef list extras  # it keeps alive the vectors that `extra` points into
+    cdef const double* extra[EXTRAS]
     cdef Py_ssize_t[::1] widths
-    cdef Py_ssize_t K, width, padded, n_params
+    cdef Py_ssize_t K, width, padded, n_params, n_extras
 
     def __cinit__(self, str model, rows, widths):
         self.K = len(widths)
         self.row_terms = row_terms_named(model, self.K)
         self.X = Table(rows.X)
         self.centre, self.factor = rows.centre, 1 / rows.scale
-        self.y, self.extra = rows.y, rows.extra
-        self.offset, self.weights = rows.offset, rows.weights
+        self.y, self.offset, self.weights = rows.y, rows.offset, rows.weights
         self.widths, self.n_params = np.array(widths, dtype=np.intp), sum(widths)
         self.width = 1 + self.X.n_columns
         self.padded = (self.width + TILE - 1) // TILE * TILE
 
         # The loops below trust these sizes.
-        for vector in (rows.y, rows.extra, rows.offset, rows.weights):
+        for vector in (rows.y, *rows.extra, rows.offset, rows.weights):
             if vector is not None and len(vector) != self.X.n_rows:
                 raise ValueError("each vector needs one value for each row of X")
         if not len(rows.centre) == len(rows.scale) == self.X.n_columns:
             raise ValueError("each column of X needs a centre and a scale")
         if min(widths) < 1 or max(widths) > self.width:
             raise ValueError(f"a predictor has from 1 to {self.width} columns")
+        if len(rows.extra) > EXTRAS:
+            raise ValueError(f"a kernel takes at most {EXTRAS} vectors beside y")
+
+        cdef const double[::1] view
+        self.extras, self.n_extras = [], len(rows.extra)
+        for j, view in enumerate(rows.extra):
+            self.extras.append(view)
+            self.extra[j] = &view[0] if len(view) else NULL
 
     def sums(
         self, const double[::1] beta, int order, Py_ssize_t start, Py_ssize_t stop
@@ -68,7 +80,7 @@ cdef class BlockedPass:
             raise ValueError(f"expected {self.n_params} coefficients")
 
         cdef Py_ssize_t K = self.K
-        cdef Py_ssize_t n_columns = self.padded + 4 + 2 * K + K * K + TILE
+        cdef Py_ssize_t n_columns = self.padded + 3 + EXTRAS + 2 * K + K * K + TILE
         cdef Py_ssize_t n_sums = (K * self.padded) ** 2 if order >= 2 else 0
         cdef Workspace space = Workspace(n_columns * BLOCK + n_sums)
         cdef Block block = self.lay_out(space.start)
@@ -96,7 +108,7 @@ cdef class BlockedPass:
         block.Z = memory
         block.y = block.Z + self.padded * BLOCK
         block.extra = block.y + BLOCK
-        block.weights = block.extra + BLOCK
+        block.weights = block.extra + EXTRAS * BLOCK
         block.eta = block.weights + BLOCK
         block.loglik = block.eta + self.K * BLOCK
         block.slope = block.loglik + BLOCK
@@ -117,7 +129,8 @@ cdef class BlockedPass:
                 first, n, &self.centre[0], &self.factor[0], block.Z + BLOCK
             )
         copy_rows(self.y, first, n, block.y)
-        copy_rows(self.extra, first, n, block.extra)
+        for a in range(self.n_extras):
+            memcpy(block.extra + a * BLOCK, self.extra[a] + first, n * sizeof(double))
         copy_rows(self.weights, first, n, block.weights)
 
         memset(block.eta, 0, K * BLOCK * sizeof(double))

@@ -4,6 +4,7 @@
 #
 # With K linear predictors, predictor a's values start at eta[a·BLOCK] and
 # slope[a·BLOCK], and ∂²ℓ/∂ηₐ∂η_b (for b ≤ a) at curvature[(a·K + b)·BLOCK].
+# Likewise the vectors that follow y start at extra[0], extra[BLOCK], and so on.
 
 from libc.float cimport DBL_MAX
 from libc.math cimport fabs

@@ -15,13 +15,17 @@ class Rows(NamedTuple):
     scale: Vector
     y: Vector
     weights: Vector | None = None
-    extra: Vector | None = None  # a second number for each row, such as log y!
+    extra: tuple[Vector, ...] = ()  # more numbers for each row, such as log y!
     offset: Vector | None = None  # added to the first linear predictor
 
     def take(self, rows: slice | Vector) -> "Rows":
-        y, weights, extra, offset = (
-            None if vector is None else np.ascontiguousarray(vector[rows])
-            for vector in (self.y, self.weights, self.extra, self.offset)
+        def some(vector: Vector) -> Vector:
+            return np.ascontiguousarray(vector[rows])
+
+        return self._replace(
+            X=self.X[rows],
+            y=some(self.y),
+            weights=None if self.weights is None else some(self.weights),
+            extra=tuple(map(some, self.extra)),
+            offset=None if self.offset is None else some(self.offset),
         )
-        assert y is not None
-        return Rows(self.X[rows], self.centre, self.scale, y, weights, extra, offset)

@@ -62,8 +62,7 @@ def terms_at(
     row_terms: Callable[..., RowTerms], etas: list[Any], rows: Rows
 ) -> RowTerms:
     """A model's row terms, in lists even if it has only one predictor."""
-    data = (rows.y,) if rows.extra is None else (rows.y, rows.extra)
-    return listed(call(row_terms, etas, *data), etas)
+    return listed(call(row_terms, etas, rows.y, *rows.extra), etas)
 
 
 def whole_score(designs: list[Matrix], slopes: Any, weights: Vector) -> Vector:

@@ -13,7 +13,7 @@ import scipy
 
 from ..base.data import Data
 from ..base.errors import InputError
-from ..base.types import Matrix, SumsFunction, Unasked, Vector
+from ..base.types import Matrix, SumsFunction, Vector
 from ..kernels.backend import Backend
 from ..kernels.loops import python_pass
 from ..kernels.passes import compiled_pass
@@ -49,7 +49,7 @@ class Design:
         if self.backend.name == "numpy":
             Z = design_matrix(rows)
             return Z.T @ Z if rows.weights is None else (Z.T * rows.weights) @ Z
-        rows = rows._replace(extra=None, offset=None)
+        rows = rows._replace(extra=(), offset=None)
         squares = make_pass(SQUARES, rows, [width], self.backend)
         return -squares(np.zeros(width), 2).hessian
 
@@ -70,6 +70,12 @@ class Design:
         others = np.delete(self.to_user, kept, axis=0)
         embedding = solutions(others, np.zeros(len(others))).matrix
         return embedding, self.to_user[kept] @ embedding
+
+
+def row_arguments(family: Family, data: Data) -> tuple[Vector, ...]:
+    """What the family's `row_terms` takes after η."""
+    vectors = (data.y,) if family.arguments is None else family.arguments(data)
+    return tuple(np.ascontiguousarray(vector, dtype=float) for vector in vectors)
 
 
 def design_matrix(rows: Rows) -> Matrix:
@@ -100,7 +106,7 @@ def make_pass(
 @np.errstate(all="ignore")  # NaN in X is found later, from the sums
 def rough_design(
     data: Data,
-    arguments: tuple[Vector, Vector | Unasked],
+    arguments: tuple[Vector, ...],
     intercept: bool,
     alpha: float,
     backend: Backend,
@@ -109,7 +115,7 @@ def rough_design(
     sample = _sample(data.X.values)
     centre = _middle(sample) if intercept else np.zeros(sample.shape[1])
     spread = np.add.reduce(np.abs(sample - centre)) / len(sample)
-    scale, (y, extra) = _scale(spread, alpha / data.n), arguments
+    scale, y, extra = _scale(spread, alpha / data.n), arguments[0], arguments[1:]
     rows = Rows(data.X.values, centre, scale, y, data.weights, extra, data.offset)
     return Design(rows, _undo(rows), intercept, alpha, backend, bool(spread.all()))
 

@@ -78,8 +78,8 @@ class Family(NamedTuple):
     predictors: tuple[Predictor | Parameter, ...] = (Predictor(),)
     support: Support = REALS  # the values that y can take
     per_row: tuple[str, ...] = ()  # what `fit` takes beside y, such as "event"
-    # The two vectors that `row_terms` takes after η, such as y and log y!.
-    arguments: Callable[[Data], tuple[Vector, Vector]] | None = None
+    # The vectors that `row_terms` takes after η, such as y and log y!. Else y alone.
+    arguments: Callable[[Data], tuple[Vector, ...]] | None = None
     # The chain rule written out, as in logistic.py. NumPy then runs this one.
     sums: Callable[..., Sums] | None = None
     # Of the likelihood. Without it, a climb starts from η = 0 and each Parameter at 1.
@@ -87,10 +87,10 @@ class Family(NamedTuple):
     # −E[ℓ″] as a function of η. Not needed if ℓ″ is the same whatever y is.
     information: Callable[..., Term | Curvatures] | None = None
     is_concave: bool = False  # −ℓ″ is positive everywhere, like its expectation
-    # Of (η, y), for lifetimes: the same, for as long as the row was watched.
+    # Like `row_terms`, for censored data: the same, for as long as a row was watched.
     information_at_risk: Callable[..., Term | Curvatures] | None = None
-    # Of (y, extra): the ways in which a row's η can run off without lowering its ℓ.
-    # See fitting/separation.py.
+    # Of the `arguments`, or of (y, None): the ways in which a row's η can run off
+    # without lowering its ℓ. See fitting/separation.py.
     escapes: Callable[..., Iterable[Matrix]] | None = None
     cure: str = "alpha=1.0"  # for separation
     # From a row of (intercept, slopes) for each predictor, to `coef_` and its like.
@@ -99,6 +99,12 @@ class Family(NamedTuple):
     has_precision: bool = False  # whether it takes weighting="precision"
     distribution: str | None = None  # of y. Models of the same one can be nested.
     nests: Mapping[str, bool] = MappingProxyType({})  # as in form.py
+    # Whether some row is not a plain draw of y: it was censored, or it entered late.
+    # `information` and y − E[y] then do not hold.
+    is_censored: Callable[[Data], bool] = lambda data: False
+    notes: Callable[[Data], Iterable[str]] = lambda data: ()  # for the summary
+    # Of y: some `per_row` columns to go with it, on which twins.py tries the kernel.
+    example: Callable[[Vector], Mapping[str, Vector]] | None = None
 
 
 def differentiated(row_loglik: Callable[..., Vector]) -> Callable[..., RowTerms]:

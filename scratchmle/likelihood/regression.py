@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.limits import MAX_PARAMETERS, too_many_parameters
 from ..base.options import check_flag, check_number
 from ..base.support import Support
-from ..base.types import Matrix, Sums, SumsFunction, Term, Unasked, Vector
+from ..base.types import Matrix, Sums, SumsFunction, Term, Vector
 from ..kernels.agreement import after_disagreement
 from ..kernels.backend import NUMPY, Backend, choose_backend
 from ..kernels.loops import ROW_TERMS
@@ -29,6 +29,7 @@ from .design import (
     design_matrix,
     make_pass,
     rough_design,
+    row_arguments,
 )
 from .family import (
     Curvatures,
@@ -123,7 +124,7 @@ class RegressionLikelihood(Likelihood):
     # ---- Z, and the sums over it
 
     @cached_property
-    def arguments(self) -> tuple[Vector, Vector | Unasked]:
+    def arguments(self) -> tuple[Vector, ...]:
         return row_arguments(self.family, self.data)
 
     def rough_design(self) -> Design:
@@ -177,7 +178,7 @@ class RegressionLikelihood(Likelihood):
         return np.vstack([Z.T * slope for Z, slope in pairs]).T  # ∇ℓᵢ = ℓ′ᵢzᵢ
 
     def expected_information(self, phi: Vector) -> Matrix:
-        if "event" in self.data.vectors:
+        if self.family.is_censored(self.data):
             return super().expected_information(phi)  # it depends on the censoring
         if self.family.information is not None:
             return self._total_information(phi, self.family.information, with_y=False)
@@ -195,8 +196,7 @@ class RegressionLikelihood(Likelihood):
         rows = slice(None, None, 1 + self.n_rows // SAMPLE)
         data, (_, etas, terms) = self.data.take(rows), self.row_terms(phi, rows)
         for y in _other_responses(self.data.y, self.family.support):
-            row = row_arguments(self.family, replace(data, y=np.full(len(data.y), y)))
-            given = [vector for vector in row if vector is not None]
+            given = row_arguments(self.family, replace(data, y=np.full(len(data.y), y)))
             other = listed(call(self.family.row_terms, etas, *given), etas)
             for a in range(len(etas)):
                 pairs = zip(terms.curvature[a], other.curvature[a], strict=True)
@@ -207,7 +207,7 @@ class RegressionLikelihood(Likelihood):
     def positive_information(self, phi: Vector) -> Matrix | None:
         if self.family.is_concave:
             return -self.sums(phi, 2).hessian
-        if "event" in self.data.vectors and self.family.information_at_risk:
+        if self.family.information_at_risk and self.family.is_censored(self.data):
             return self._total_information(
                 phi, self.family.information_at_risk, with_y=True
             )
@@ -220,7 +220,7 @@ class RegressionLikelihood(Likelihood):
         for rows in self.row_blocks():
             designs, etas, _ = self.row_terms(phi, rows)
             terms = (
-                call(of_rows, etas, self.arguments[0][rows])
+                call(of_rows, etas, *(vector[rows] for vector in self.arguments))
                 if with_y
                 else call(of_rows, etas)
             )
@@ -326,7 +326,7 @@ class RegressionLikelihood(Likelihood):
             "outcome": _outcome(self.data.classes),
             "null_loglik": self.null_fit.loglik if self.intercept else None,
             "n_slopes": sum(len(kept) - (kept[0] == 0) for kept in self.kept),
-            "notes": _notes(self.data),
+            "notes": (*self.family.notes(self.data), *_notes(self.data)),
         }
 
     def form(self) -> Form:
@@ -374,13 +374,6 @@ def class_shares(likelihood: RegressionLikelihood) -> NullFit:
     """For classes: start from β = 0. With no slopes, the best is Σ nₖ log(nₖ/n)."""
     totals = likelihood.data.class_totals()
     return NullFit(0.0, float(totals @ np.log(totals / likelihood.n)))
-
-
-def row_arguments(family: Family, data: Data) -> tuple[Vector, Vector | Unasked]:
-    """What the family's `row_terms` takes after η."""
-    if family.arguments is None:
-        return np.ascontiguousarray(data.y, dtype=float), None
-    return family.arguments(data)
 
 
 def _other_responses(y: Vector, support: Support) -> Vector:
@@ -456,8 +449,6 @@ def _outcome(classes: Vector | None) -> str | None:
 
 
 def _notes(data: Data) -> tuple[str, ...]:
-    if "event" in data.per_row:
-        return (f"Censored: {data.n - data.total(data.per_row['event']):,.10g}",)
     if "exposure" in data.per_row:
         return ("The rate is per unit of exposure.",)
     return ()

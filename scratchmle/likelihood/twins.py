@@ -17,7 +17,7 @@ from ..kernels.agreement import agree, ask_unless_unedited
 from ..kernels.backend import NUMPY, Backend
 from ..kernels.rows import Rows
 from .chain_rule import numpy_pass
-from .design import make_pass
+from .design import make_pass, row_arguments
 from .family import Family, Parameter
 
 ETAS = np.array([0.3, -0.7, 1.9, -2.6, 5.0, -6.5, 0.0, 1.1, 40.0, -40.0, -40.0, 40.0])
@@ -58,10 +58,9 @@ def _formulas(family: Family) -> list:
 def _probe(family: Family, backend: Backend) -> Probe:
     n = len(ETAS)
     y = np.resize(RESPONSES[family.support.holds(RESPONSES)], n)
-    extra = None
-    if family.arguments is not None:
-        flags = dict.fromkeys(family.per_row, 1.0 * (np.arange(n) % 3 > 0))
-        y, extra = family.arguments(Data(Features(np.eye(n), None), y, per_row=flags))
+    per_row = {} if family.example is None else family.example(y)
+    data = Data(Features(np.eye(n), None), y, per_row=per_row)
+    y, *extra = row_arguments(family, data)
     parts = [
         np.array([1.3]) if isinstance(p, Parameter) else np.append(0, np.roll(ETAS, a))
         for a, p in enumerate(family.predictors[:3])
@@ -69,7 +68,7 @@ def _probe(family: Family, backend: Backend) -> Probe:
     widths, beta = [len(part) for part in parts], np.concatenate(parts)
 
     # Weigh each row so that its ℓ is of size 1 at most, and none can hide another.
-    rows = Rows(np.eye(n), np.zeros(n), np.ones(n), y, None, extra)
+    rows = Rows(np.eye(n), np.zeros(n), np.ones(n), y, None, tuple(extra))
     alone = [
         make_pass(family, rows.take(slice(i, i + 1)), widths, backend) for i in range(n)
     ]

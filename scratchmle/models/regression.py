@@ -125,7 +125,7 @@ class Regression(Estimator):
         X, y, sample_weight : array-like
             As for `fit`.
         **per_row : array-like
-            Any `exposure`, `event` or `offset`, as for `fit`.
+            Any other vectors that `fit` takes, such as `offset`.
 
         Returns
         -------
@@ -339,7 +339,7 @@ class Regression(Estimator):
             perfect fit. Censored rows have only that. The default is "response" for
             least squares, and otherwise "deviance".
         **per_row : array-like
-            Any `exposure`, `event` or `offset`, as for `fit`.
+            Any other vectors that `fit` takes, such as `offset`.
 
         Returns
         -------
@@ -360,7 +360,7 @@ class Regression(Estimator):
         X, y, more = from_frame(self, X, y, per_row)
         more = with_named_columns(self, X, more)
         is_scaled = fit.weighting == "precision" and kind != "response"
-        needed = ["exposure", "offset", "event"]
+        needed = ["offset", *self.family.per_row]
         check_given(self, X, more, [*needed, "sample_weight"] if is_scaled else needed)
         check_same_index(X=X, y=y)
 

@@ -22,15 +22,15 @@ from scratchmle.models.weibull import WEIBULL
 
 
 def labels(rng, n):
-    return rng.integers(0, 2, n).astype(float), None
+    return (rng.integers(0, 2, n).astype(float),)
 
 
 def reals(rng, n):
-    return rng.normal(size=n), None
+    return (rng.normal(size=n),)
 
 
 def classes(rng, n):
-    return rng.integers(0, 4, n).astype(float), None
+    return (rng.integers(0, 4, n).astype(float),)
 
 
 def counts(rng, n):
@@ -70,10 +70,10 @@ LAYOUTS = [
 
 def random_case(name, rng, n, p, layout=np.asarray, reach=2.0):
     family, responses, _ = FAMILIES[name]
-    y, extra = responses(rng, n)
+    y, *extra = responses(rng, n)
     weights = rng.uniform(0, 3, n) if rng.random() < 0.5 else None
     X = layout(rng.normal(size=(n, p)))
-    rows = Rows(X, rng.normal(size=p), rng.uniform(0.5, 2, p), y, weights, extra)
+    rows = Rows(X, rng.normal(size=p), rng.uniform(0.5, 2, p), y, weights, tuple(extra))
     if responses is counts and rng.random() < 0.5:
         rows = rows._replace(offset=rng.normal(size=n))
     Z, parts = design_matrix(rows), []
