@@ -14,7 +14,7 @@ variables.py     the frame's columns as marginal effects see them
 what_if.py       the rows with some of those columns changed
 """
 
-from .formula import Formula, NewRows, Rows, is_frame
+from .formula import Formula, LastTerm, NewRows, Rows, is_frame
 from .what_if import WhatIf
 
-__all__ = ["Formula", "NewRows", "Rows", "WhatIf", "is_frame"]
+__all__ = ["Formula", "LastTerm", "NewRows", "Rows", "WhatIf", "is_frame"]

@@ -1,6 +1,7 @@
 """The matrix X. formulaic codes the categories and multiplies out the interactions."""
 
 import math
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..limits import MAX_PARAMETERS, check_parameter_count
 from ..types import Matrix, Vector
 from .empty_cells import Alias, find_aliases
 from .factors import translated_errors
-from .parsing import Terms, columns_of, power_error
+from .parsing import Term, Terms, columns_of, power_error
 from .values import Categories, Values
 
 
@@ -64,6 +65,21 @@ class Design:
         X.values[unsettled] = np.nan
         return X.values
 
+    def of_terms(
+        self, predictors: list[Term], table: pd.DataFrame
+    ) -> tuple[Features, list[Term]]:
+        """X if the formula had only these terms, in this order; and each column's term."""
+        other, values = (
+            Design(replace(self.terms, predictors=predictors)),
+            self._values(table),
+        )
+        factors = [term.factors for term in predictors]
+        other.aliases = find_aliases(factors, values, other._multiply_out)
+        matrix, names, term_of_column = other._multiply_out(values, len(table))
+        used = other._used(len(names))
+        X = Features(matrix.take(used, axis=1), [names[place] for place in used])
+        return X, [predictors[term_of_column[place]] for place in used]
+
     def _values(self, table: pd.DataFrame) -> dict[str, Values]:
         return {name: f.values(table) for name, f in self.terms.factors.items()}
 
@@ -73,10 +89,13 @@ class Design:
         unsettled = np.zeros(n_rows, bool)
         for alias in self.aliases:
             unsettled |= alias.fails_in(matrix)
-        first = int(self.terms.has_intercept)  # the model adds its own
-        used = np.setdiff1d(np.arange(first, len(names)), self._aliased())
+        first, used = int(self.terms.has_intercept), self._used(len(names))
         X = matrix.take(used, axis=1) if self.aliases else matrix[:, first:]
         return Features(X, [names[place] for place in used]), unsettled
+
+    def _used(self, n_columns: int) -> Vector:
+        first = int(self.terms.has_intercept)  # the model adds its own
+        return np.setdiff1d(np.arange(first, n_columns), self._aliased())
 
     def _aliased(self) -> list[int]:
         return sorted(place for alias in self.aliases for place in alias.left_out)

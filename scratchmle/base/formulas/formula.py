@@ -3,7 +3,7 @@
 The files beside this one load pandas and formulaic, so each method imports its own.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -30,6 +30,14 @@ class NewRows(NamedTuple):
     X: Features
     offset: Vector | None  # the sum of the offset(...) terms
     kept: Vector
+
+
+class LastTerm(NamedTuple):
+    """A term, after all the others that do not contain it."""
+
+    name: str
+    X: Features
+    own: list[int]  # its columns of X
 
 
 def is_frame(table: Any) -> bool:
@@ -63,6 +71,7 @@ class Formula:
         self._terms = parse(text, column_names(frame), columns_among(frame, more))
         self._design = Design(self._terms)
         self._types: dict[str, Any] | None = None
+        self.response = self._terms.response.name
         self.has_intercept = self._terms.has_intercept
         self.has_offset_terms = bool(self._terms.offsets)
         self.classes: Vector | None = None  # if the response declares their order
@@ -110,6 +119,19 @@ class Formula:
             kept = np.ones(len(table), bool)
         table = self._typed(table)
         return NewRows(self._design.features(table), self._offset(table), kept)
+
+    def each_term_last(self, frame: Any, kept: Vector) -> Iterator[LastTerm]:
+        """For tests. Coded last, a term has a column for just what it adds to the rest."""
+        from .frames import read_columns
+
+        table = self._typed(read_columns(frame, self._terms.x_columns).loc[kept])
+        terms = self._terms.predictors
+        for term in terms:
+            if term.factors:  # the intercept has none
+                others = [t for t in terms if not set(term.factors) <= set(t.factors)]
+                X, made_by = self._design.of_terms([*others, term], table)
+                own = [j for j, maker in enumerate(made_by) if maker == term]
+                yield LastTerm(":".join(term.factors), X, own)
 
     def takes(self, frame: Any) -> bool:
         """Whether this is a frame that has every column of the right side."""
