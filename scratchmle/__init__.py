@@ -25,12 +25,15 @@ from .inference.result import Result
 from .inference.side_by_side import side_by_side
 from .inference.simulation import sampling_distribution
 from .models.adaboost import AdaBoostClassifier
+from .models.binomial import BinomialRegression
 from .models.custom import CustomModel
+from .models.gamma import GammaRegression
 from .models.gaussian_classifier import GaussianClassifier
 from .models.linear import LinearRegression
 from .models.logistic import LogisticRegression
 from .models.naive_bayes import MultinomialNaiveBayes
 from .models.negative_binomial import NegativeBinomialRegression
+from .models.ordinal import OrdinalRegression
 from .models.poisson import PoissonRegression
 from .models.probit import ProbitRegression
 from .models.ridge import RidgeRegression
@@ -41,11 +44,13 @@ from .raster.accuracy import accuracy_report
 
 __all__ = [
     "AdaBoostClassifier",
+    "BinomialRegression",
     "BoundaryWarning",
     "CollinearityError",
     "ConvergenceError",
     "CustomModel",
     "FitError",
+    "GammaRegression",
     "GaussianClassifier",
     "InputError",
     "LinearRegression",
@@ -55,6 +60,7 @@ __all__ = [
     "NegativeBinomialRegression",
     "NoMaximumError",
     "NotFittedError",
+    "OrdinalRegression",
     "PoissonRegression",
     "ProbitRegression",
     "Result",

@@ -1,12 +1,37 @@
 """Reading labels of any type (classes, or clusters) as the codes 0, 1, 2, …"""
 
+from typing import Any
+
 import numpy as np
 
-from .arrays import OrderedLabels, check_finite, in_rows, is_missing
+from .arrays import (
+    OrderedLabels,
+    as_array,
+    as_column,
+    check_finite,
+    in_rows,
+    is_missing,
+)
 from .errors import InputError, SingleClassError, listing
 from .types import Vector
 
 MAX_CLASSES = 1_000
+
+
+def read_labels(y: Any, n_rows: int) -> tuple[Vector, Vector]:
+    """A classifier's classes, and each row's place among them."""
+    labels = as_array(y, "y")
+    check_not_two_columns(labels)
+    return encode(as_column(labels, "y", n_rows), "y")
+
+
+def check_not_two_columns(y: Vector) -> None:
+    if y.shape[1:] == (2,):
+        raise InputError(
+            f"y must hold one value for each row, but has shape {y.shape}. Pass a single "
+            "column. If these two count successes and failures, use "
+            "BinomialRegression().fit(X, successes, trials=successes + failures)."
+        )
 
 
 def encode(labels: Vector, name: str) -> tuple[Vector, Vector]:
@@ -71,18 +96,19 @@ def check_classes(classes: Vector, n_rows: int) -> None:
             f"y has only one class, {listing(classes)}, among the rows that count. "
             "A classifier needs rows from two classes or more."
         )
-    if classes.dtype.kind == "f" and len(classes) > 2 and (classes % 1).any():
+    if classes.dtype.kind == "f" and (classes % 1).any():
+        fault = f"Unknown label type: y is continuous ({listing(classes, 3)})."
         if classes.min() >= 0 and classes.max() <= 1:
             raise InputError(
-                f"Unknown label type: y is continuous ({listing(classes, 3)}). If those are "
-                "proportions, give "
-                "each group two rows, with y = 1 and y = 0, and pass its successes and "
-                "its failures as their sample_weight."
+                f"{fault} If those are proportions, each of n trials, use "
+                "BinomialRegression().fit(X, numpy.round(y * n), trials=n). If they "
+                "really are classes, pass y.astype(str)."
             )
-        raise InputError(
-            f"Unknown label type: y is continuous ({listing(classes, 3)}). Fit a "
-            "regression or, if these really are classes, pass y.astype(str)."
-        )
+        if len(classes) > 2:
+            raise InputError(
+                f"{fault} Fit a regression or, if these really are classes, pass "
+                "y.astype(str)."
+            )
     check_class_count(len(classes), n_rows)
 
 

@@ -67,7 +67,8 @@ def fit_formula(
             "With fit_intercept=False, begin the formula's right side with '0 +'."
         )
     if unknown := [k for k in rows.more if k not in signature(fitted.fit).parameters]:
-        raise InputError(f"{type(self).__name__} takes no {unknown[0]}.")
+        hint = " BinomialRegression does." if unknown[0] == "trials" else ""
+        raise InputError(f"{type(self).__name__} takes no {unknown[0]}.{hint}")
     fitted.fit(rows.X, _response(self, recipe, rows.y), **rows.more)
     fitted._formula, fitted.n_dropped_ = recipe, rows.n_dropped
     if result := vars(fitted).get("result_"):
@@ -144,7 +145,22 @@ def weighted_rows(
     return X, y, more.get("sample_weight")
 
 
+def counted_weights(model: Estimator, more: Mapping[str, Any]) -> Any:
+    """The `sample_weight` in `more`, with 0 in any row that the model leaves out."""
+    weights = more.get("sample_weight")
+    name = getattr(getattr(model, "family", None), "size", None)
+    if name is None or np.ndim(sizes := more.get(name, 1)) == 0:
+        return weights
+    has_draws = as_vector(sizes, name) > 0
+    weights = read_weights(weights, len(has_draws))
+    return has_draws if weights is None else weights * has_draws
+
+
 def _response(model: Estimator, formula: Formula, y: Vector) -> Vector:
+    if "order" in model.get_params():  # its classes are ranked
+        return (
+            y if formula.ranks is None else OrderedLabels.of(y, np.array(formula.ranks))
+        )
     if model.role == "classifier" and formula.classes is not None:
         return OrderedLabels.of(y, formula.classes)
     return y
@@ -219,7 +235,10 @@ def r2_score(
     )
     predicted = self.predict(X, **more)
     y = as_vector(y, "y", len(predicted))
-    weights = read_weights(sample_weight, len(y))
+    return r_squared(y, predicted, read_weights(sample_weight, len(y)))
+
+
+def r_squared(y: Vector, predicted: Vector, weights: Vector | None) -> float:
     unexplained = np.average((y - predicted) ** 2, weights=weights)
     total = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
     return float(1 - unexplained / total) if total > 0 else np.nan
@@ -254,7 +273,7 @@ def check_given(
     for name in vars(model).get("_vectors", ()):
         if name in names and more.get(name) is None and name not in in_frame:
             hint = " To leave it out, pass offset=0." if name == "offset" else ""
-            if "sklearn" in sys.modules and name in ("exposure", "offset"):
+            if "sklearn" in sys.modules and name != "sample_weight":
                 hint += (
                     " In scikit-learn's searches, first call "
                     "sklearn.set_config(enable_metadata_routing=True)."

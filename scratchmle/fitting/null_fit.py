@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.arrays import Features
+from ..base.types import Vector
 from ..likelihood.family import Predictor
 from ..likelihood.regression import RegressionLikelihood
 from .optimum import Optimum
@@ -13,7 +14,7 @@ from .pipeline import climb
 
 
 def climb_without_slopes(
-    likelihood: RegressionLikelihood, guess: Sequence[float]
+    likelihood: RegressionLikelihood, guess: Sequence[float] | Vector
 ) -> Optimum:
     """`guess`, like the optimum's `phi`, has a level for each predictor."""
     predictors = tuple(

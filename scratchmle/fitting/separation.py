@@ -77,6 +77,10 @@ def moves_some_row(likelihood: Likelihood, step: Vector) -> bool:
     squares = make_pass(SQUARES, rows, [len(design.to_user)], design.backend)
     ends = np.cumsum([len(part.kept) for part in likelihood.parts])
     for part, piece in zip(likelihood.parts, np.split(step, ends[:-1]), strict=True):
+        if part.width == 1:  # it moves every row alike
+            if not likelihood.n_rows * piece @ piece < 0.01:
+                return True
+            continue
         beta = np.zeros(len(design.to_user))
         beta[: part.width] = part.embedding @ piece
         if not -2 * squares(beta, 0).value < 0.01:  # Σ (change in η)²

@@ -76,7 +76,9 @@ def _rehearse(
     factor = likelihood.n / sample.n
     # The subsample may miss a rare class or dummy, and have no maximum of its own. A
     # weak pull toward the start gives it one.
-    tether = np.eye(len(start)) * likelihood.n / sample.n_rows / 4
+    # A shape or a σ needs none, and has a scale of its own.
+    is_free = [k in sample.bounds and k not in sample.edges for k in sample.names]
+    tether = np.diag(np.where(is_free, 0, likelihood.n / sample.n_rows / 4))
 
     def sums(phi: Vector, order: int) -> Sums:
         value, score, hessian = sample.sums(phi, 2)
@@ -128,7 +130,6 @@ def _approach(
 def _is_sound(likelihood: RegressionLikelihood, information: Matrix) -> bool:
     """The check for collinearity that was skipped, made on the final Hessian."""
     design = likelihood.design
-    width = len(design.to_user)
     return is_well_conditioned(information, GRAM_MARGIN) and (
-        not design.intercept or design.is_sound(information[:width, :width])
+        not design.intercept or design.is_sound(likelihood.gram_in(information))
     )

@@ -11,7 +11,7 @@ import scipy
 from ..base.data import Data
 from ..base.errors import InputError
 from ..base.support import ZERO_OR_ONE
-from ..base.types import Matrix, Vector
+from ..base.types import Matrix, Term, Vector
 from ..likelihood.design import row_arguments
 from ..likelihood.family import Predictor, call
 from .result import Result
@@ -46,7 +46,9 @@ def predict_with_interval(
     columns = []
     for mean in surface.means():
         se, (eta, *others) = error_of(mean.slope), surface.etas
-        if not any(np.any(slope) for slope in mean.slope[1:]):  # E[y] rises with one η
+        is_one_of_several = is_share and bool(others)
+        if not (is_one_of_several or any(map(np.any, mean.slope[1:]))):
+            # E[y] rises with one η.
             reach = z * error_of([1, *(0 for _ in others)])
             ends = [
                 next(iter(surface.means([eta + r, *others]))).value
@@ -72,24 +74,28 @@ def residuals(surface: Surface, data: Data, kind: str) -> Matrix:
     if surface.family.is_censored(data):
         raise InputError("A censored row has no y to subtract. Use kind='deviance'.")
     if kind == "pearson":
-        return pearson_residuals(surface, data.y)
-    return response_residuals(surface, data.y)
+        return pearson_residuals(surface, data)
+    return response_residuals(surface, data)
 
 
-def response_residuals(surface: Surface, y: Vector) -> Matrix:
+def draws_in(surface: Surface, data: Data) -> Term:
+    """How many draws each y adds up: 1, unless the family has a `size`."""
+    return data.per_row.get(surface.family.size or "", 1.0)
+
+
+def response_residuals(surface: Surface, data: Data) -> Matrix:
     """y − E[y]"""
     means = np.array([mean.value for mean in surface.means()])
-    return y - means[0] if len(means) == 1 else np.eye(len(means))[y] - means.T
+    if len(means) > 1:
+        return np.eye(len(means))[data.y] - means.T
+    return data.y - draws_in(surface, data) * means[0]
 
 
-def pearson_residuals(surface: Surface, y: Vector) -> Matrix:
+def pearson_residuals(surface: Surface, data: Data) -> Matrix:
     """(y − E[y])/√Var y"""
-    gaps = response_residuals(surface, y)
-    return np.where(
-        gaps == 0,
-        0,
-        gaps / np.sqrt(call(surface.response.variance, surface.etas)),
-    )
+    gaps = response_residuals(surface, data)
+    variance = draws_in(surface, data) * call(surface.response.variance, surface.etas)
+    return np.where(gaps == 0, 0, gaps / np.sqrt(variance))
 
 
 def deviance_residuals(surface: Surface, data: Data) -> Vector:
@@ -112,5 +118,5 @@ def deviance_residuals(surface: Surface, data: Data) -> Vector:
     size = np.sqrt(2 * np.maximum(best - loglik, 0))
     if sum(isinstance(p, Predictor) for p in family.predictors) == 1:
         return size * np.sign(slope if len(etas) == 1 else slope[0])
-    gaps = response_residuals(surface, data.y)
+    gaps = response_residuals(surface, data)
     return size * np.sign(gaps) if gaps.ndim == 1 else size  # classes have no order

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.errors import InputError
 from ..base.types import Matrix, Vector
 from ..report.frames import named_rows
 from ..report.summary import estimate_cells
@@ -106,3 +107,15 @@ def ratios_table(
     estimate, se = result.params[places], result.se[places]
     title = result.heading(title)
     return estimates_table(title, names, estimate, se, result, level, exponentiate=True)
+
+
+def odds_ratios_table(
+    result: Result, level: float, chosen: slice = slice(None)
+) -> Estimates:
+    """For a model with a choice of links."""
+    if (link := result.options["link"]) != "logit":
+        raise InputError(
+            f"With link={link!r}, a slope is no log of an odds ratio. Use "
+            "marginal_effects, or fit with link='logit'."
+        )
+    return ratios_table("Odds ratios", result, level, chosen)

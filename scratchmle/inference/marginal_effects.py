@@ -152,10 +152,11 @@ def _column_slopes(surface: Surface, mean: Mean, weights: Vector) -> Matrix:
     """For each column j, the mean of ∂E[y]/∂xⱼ = Σₐ βₐⱼ ∂E[y]/∂ηₐ; and its gradient."""
     betas = surface.table[:, 1:]
     slopes = np.array([np.sum(weights * slope) for slope in mean.slope])
+    on_x = [a for a, kept in enumerate(surface.kept) if kept != [0]]
     # θ matters twice: it moves each ∂E[y]/∂ηₐ, and βₐⱼ is one of its entries.
-    moved = np.array(
-        [surface.total_gradient(_bends(mean, a), weights) for a in range(len(slopes))]
-    )
+    moved = np.zeros((len(slopes), len(surface.theta)))
+    for a in on_x:
+        moved[a] = surface.total_gradient(_bends(mean, a), weights)
     picks = np.eye(1 + betas.shape[1])[1:]
     direct = np.hstack(
         [s * picks[:, kept] for s, kept in zip(slopes, surface.kept, strict=True)]
@@ -173,8 +174,9 @@ def _slope(
         np.sum(weights * s * rate)
         for s, rate in zip(mean.slope, eta_rates, strict=True)
     )
+    moving = np.flatnonzero(eta_rates.any(axis=1))
     bends = [
-        sum(bend * rate for bend, rate in zip(_bends(mean, b), eta_rates, strict=True))
+        sum(mean.curvature[max(a, b)][min(a, b)] * eta_rates[a] for a in moving)
         for b in range(len(eta_rates))
     ]
     direct = [

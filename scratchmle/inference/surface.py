@@ -8,8 +8,8 @@ import numpy as np
 from ..base.arrays import Features
 from ..base.errors import InputError
 from ..base.types import Matrix, Vector
+from ..likelihood.design import coefficient_table
 from ..likelihood.family import Family, Mean, Parameter, call, listed
-from ..likelihood.regression import coefficient_table
 
 
 class Surface:
@@ -46,6 +46,9 @@ class Surface:
         """Σ wᵢ ∂fᵢ/∂θ, for a function f of each row with these slopes in η."""
         parts = []
         for slope, columns in zip(slopes, self.kept, strict=True):
+            if np.ndim(slope) == 0 and slope == 0:  # as for most of the cuts
+                parts.append(np.zeros(len(columns)))
+                continue
             weighted = weights * slope
             on_x = weighted @ self.X.values if columns != [0] else ()
             parts.append(np.append(weighted.sum(), on_x)[columns])

@@ -15,7 +15,6 @@ ctypedef void (*RowTerms)(
 
 cdef extern from *:
     const double SQRT_2PI "2.5066282746310007"
-    const double LOG_SQRT_2PI "0.9189385332046728"
 
 
 cdef void logistic(
@@ -179,6 +178,108 @@ cdef void weibull(
         curvature[3 * BLOCK + i] = -extra[i] * inverse * inverse - w * w * u
 
 
+# The log of a link's p and of its 1 − p, with their derivatives in η.
+ctypedef struct Tails:
+    Jet success, failure
+
+
+cdef inline Tails logit_tails(double eta) noexcept nogil:
+    cdef Tails it
+    cdef Odds odds = from_log_odds(eta)
+    it.success.value, it.success.slope = odds.log_p, odds.q
+    it.failure.value, it.failure.slope = odds.log_q, -odds.p
+    it.success.bend = it.failure.bend = -odds.p * odds.q
+    return it
+
+
+cdef inline Tails probit_tails(double eta) noexcept nogil:
+    cdef Tails it
+    cdef double t = fabs(eta), excess = normal_excess(t)
+    cdef double hazard = t + excess  # φ(t)/Φ(−t)
+    cdef double density = vector_exp(-0.5 * t * t) * (1 / SQRT_2PI)
+    cdef double tail = density / hazard, ratio = density / (1 - tail)
+    cdef double log_likely = vector_log1p(-tail), bend = -ratio * (ratio + t)
+    cdef double log_tail = -0.5 * t * t - LOG_SQRT_2PI - vector_log1p(hazard - 1)
+    it.success.value = log_likely if eta > 0 else log_tail
+    it.failure.value = log_tail if eta > 0 else log_likely
+    it.success.slope = ratio if eta > 0 else hazard
+    it.failure.slope = -hazard if eta > 0 else -ratio
+    it.success.bend = bend if eta > 0 else -hazard * excess
+    it.failure.bend = -hazard * excess if eta > 0 else bend
+    return it
+
+
+cdef inline Tails cloglog_tails(double eta) noexcept nogil:
+    cdef Tails it
+    cdef double u = vector_exp(eta)
+    it.failure.value = it.failure.slope = it.failure.bend = -u
+    u = 1000.0 if u > 1000.0 else u  # beyond this, p is 1
+    cdef double q = vector_exp(-u), s = u * u, ratio = u * q / (1 - q)  # λ
+    # For a small u, p cancels. But log(p/u) and 1 − λ have series.
+    cdef double log_share = 1. / 2880 - s * (1. / 181440 - s * (1. / 9676800))
+    cdef double shortfall = 1. / 720 - s * (1. / 30240 - s * (1. / 1209600))
+    log_share = s * (1. / 24 - s * log_share) - 0.5 * u
+    shortfall = 0.5 * u - s * (1. / 12 - s * shortfall)
+    it.success.value = eta + log_share if u < 0.1 else vector_log1p(-q)
+    it.success.slope = 1 - shortfall if u < 0.1 else ratio
+    it.success.bend = it.success.slope * ((shortfall if u < 0.1 else 1 - ratio) - u)
+    return it
+
+
+cdef inline void binomial_row(
+    Tails it, Py_ssize_t i, In y, In extra, Out loglik, Out slope, Out curvature
+) noexcept nogil:
+    """`extra` holds the failures, and then log C(n, y). In it, 0·∞ is 0."""
+    cdef double s = y[i], f = extra[i]
+    loglik[i] = (s * it.success.value if s > 0 else 0) + extra[BLOCK + i]
+    loglik[i] += f * it.failure.value if f > 0 else 0
+    slope[i] = s * it.success.slope + (f * it.failure.slope if f > 0 else 0)
+    curvature[i] = s * it.success.bend + (f * it.failure.bend if f > 0 else 0)
+
+
+cdef void binomial_logit(
+    Py_ssize_t K, In eta, In y, In extra, Out loglik, Out slope, Out curvature
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(BLOCK):
+        binomial_row(logit_tails(eta[i]), i, y, extra, loglik, slope, curvature)
+
+
+cdef void binomial_probit(
+    Py_ssize_t K, In eta, In y, In extra, Out loglik, Out slope, Out curvature
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(BLOCK):
+        binomial_row(probit_tails(eta[i]), i, y, extra, loglik, slope, curvature)
+
+
+cdef void binomial_cloglog(
+    Py_ssize_t K, In eta, In y, In extra, Out loglik, Out slope, Out curvature
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(BLOCK):
+        binomial_row(cloglog_tails(eta[i]), i, y, extra, loglik, slope, curvature)
+
+
+cdef void gamma_log(
+    Py_ssize_t K, In eta, In y, In extra, Out loglik, Out slope, Out curvature
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double w, ratio, gap, excess, shape = eta[BLOCK]
+    cdef Jet c = gamma_constant(shape)
+    for i in range(BLOCK):  # y is log y
+        w = y[i] - eta[i]
+        ratio = vector_exp(w)  # y/μ
+        gap = exp_gap_near_zero(w) if fabs(w) < 0.1 else (ratio - 1) - w
+        excess = gap + w if fabs(w) < 0.1 else ratio - 1
+        loglik[i] = c.value - shape * gap - y[i]
+        slope[i] = shape * excess  # ∂ℓ/∂η
+        slope[BLOCK + i] = c.slope - gap  # ∂ℓ/∂k
+        curvature[i] = -shape * ratio
+        curvature[2 * BLOCK + i] = excess
+        curvature[3 * BLOCK + i] = c.bend
+
+
 cdef void multinomial(
     Py_ssize_t K, In eta, In y, In extra, Out loglik, Out slope, Out curvature
 ) noexcept nogil:
@@ -240,6 +341,14 @@ cdef RowTerms row_terms_named(str name, Py_ssize_t K) except NULL:
         return zero_inflated
     if name == "weibull" and K == 2:
         return weibull
+    if name == "binomial_logit" and K == 1:
+        return binomial_logit
+    if name == "binomial_probit" and K == 1:
+        return binomial_probit
+    if name == "binomial_cloglog" and K == 1:
+        return binomial_cloglog
+    if name == "gamma" and K == 2:
+        return gamma_log
     if name == "multinomial" and K >= 2:
         return multinomial
     raise ValueError(f"there is no kernel {name!r} with {K} linear predictors")

@@ -26,6 +26,7 @@ cdef extern from *:
     };
     """
     const double[DEGREE + 1] excess_polynomial
+    const double LOG_SQRT_2PI "0.9189385332046728"
 
 
 cdef inline double normal_excess(double t) noexcept nogil:
@@ -87,22 +88,53 @@ cdef inline Jet damped_mean(
     return G
 
 
-cdef inline Jet stirling_sum(double t, double a) noexcept nogil:
-    """F(t), where F(y) − F(16) is Σ log(1 + ja) over j = 16, …, y − 1."""
-    cdef Jet ratio = log1p_ratio(t * a), F
-    cdef double v = 1 / (1 + t * a), u = a * v, s = u * u
-    # Stirling's series δ(u), and its derivatives.
+cdef inline Jet stirling_series(double u) noexcept nogil:
+    """Stirling's error δ as a function of u = 1/k, and its derivatives in u."""
+    cdef Jet series
+    cdef double s = u * u
     cdef double delta = 1. / 1188 - s * (691. / 360360)
     cdef double slope = 1. / 132 - s * (691. / 32760)
     cdef double bend = 2. / 33 - s * (691. / 3276)
     delta = 1. / 12 - s * (1. / 360 - s * (1. / 1260 - s * (1. / 1680 - s * delta)))
     slope = 1. / 12 - s * (1. / 120 - s * (1. / 252 - s * (1. / 240 - s * slope)))
     bend = -u * (1. / 60 - s * (1. / 63 - s * (1. / 40 - s * bend)))
-    F.value = t * (ratio.value - 1) + (t - 0.5) * t * a * ratio.value + u * delta
-    F.slope = t * t * ratio.slope + (t - 0.5) * t * v + slope * v * v
+    series.value, series.slope, series.bend = u * delta, slope, bend
+    return series
+
+
+cdef inline Jet stirling_sum(double t, double a) noexcept nogil:
+    """F(t), where F(y) − F(16) is Σ log(1 + ja) over j = 16, …, y − 1."""
+    cdef double v = 1 / (1 + t * a)
+    cdef Jet ratio = log1p_ratio(t * a), delta = stirling_series(a * v), F
+    F.value = t * (ratio.value - 1) + (t - 0.5) * t * a * ratio.value + delta.value
+    F.slope = t * t * ratio.slope + (t - 0.5) * t * v + delta.slope * v * v
     F.bend = t * t * (t * ratio.bend - (t - 0.5) * v * v)
-    F.bend += (bend * v - 2 * t * slope) * v * v * v
+    F.bend += (delta.bend * v - 2 * t * delta.slope) * v * v * v
     return F
+
+
+cdef Jet gamma_constant(double k) noexcept nogil:
+    """c(k) = k log k − k − log Γ(k). A small k is carried up by Γ(k + 1) = kΓ(k)."""
+    cdef int j, steps = LARGE if k < LARGE else 0
+    cdef double K = k + steps, u = 1 / K, product = 1
+    cdef double log_K = vector_log(K), log_share = vector_log(k / K)
+    cdef Jet delta = stirling_series(u), c
+    c.slope = log_share + u * (0.5 + u * delta.slope)
+    c.bend = steps * u / k - u * u * (0.5 + u * (2 * delta.slope + u * delta.bend))
+    for j in range(steps):
+        product *= k + j
+        c.slope += 1 / (k + j)
+        c.bend -= 1 / ((k + j) * (k + j))
+    c.value = 0.5 * log_K - LOG_SQRT_2PI - delta.value
+    c.value += k * log_share + steps * (1 - log_K) + vector_log(product)
+    return c
+
+
+cdef inline double exp_gap_near_zero(double w) noexcept nogil:
+    """eʷ − 1 − w = w²/2! + w³/3! + …, for |w| < 0.1."""
+    cdef double rest = 1. / 40320 + w * (1. / 362880 + w * (1. / 3628800))
+    rest = 1. / 120 + w * (1. / 720 + w * (1. / 5040 + w * rest))
+    return w * w * (1. / 2 + w * (1. / 6 + w * (1. / 24 + w * rest)))
 
 
 cdef void log_rising(In y, double a, Out value, Out slope, Out bend) noexcept nogil:

@@ -1,16 +1,19 @@
-"""The design matrix Z: X in coordinates where its units and offsets do no harm.
+"""The design: which columns each predictor has, and the coordinates that they are in.
 
-Usually Z = [1, (X − centre)/scale], which the kernels form block by block. A Hessian
-loses twice as many digits as Z does, so if the columns are still nearly dependent (x,
-x², …, x¹⁰, say), they are replaced by orthogonal ones from a QR factorisation.
+In Z, the units and offsets of X do no harm. Usually Z = [1, (X − centre)/scale], which
+the kernels form block by block. A Hessian loses twice as many digits as Z does, so if
+the columns are still nearly dependent (x, x², …, x¹⁰, say), they are replaced by
+orthogonal ones from a QR factorisation.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-import scipy
 
+from ..base.arrays import Features
+from ..base.columns import select_columns
 from ..base.data import Data
 from ..base.errors import InputError
 from ..base.types import Matrix, SumsFunction, Vector
@@ -20,8 +23,8 @@ from ..kernels.passes import compiled_pass
 from ..kernels.rows import Rows
 from ..linalg import EPSILON, is_well_conditioned, solutions
 from .chain_rule import numpy_pass
-from .collinearity import dependent_columns, null_space
-from .family import Family
+from .family import Cut, Family, Parameter
+from .orthogonal import orthogonal
 from .squares import SQUARES
 
 SAMPLE = 256  # rows: any centre and scale of about the right size will do
@@ -70,6 +73,64 @@ class Design:
         others = np.delete(self.to_user, kept, axis=0)
         embedding = solutions(others, np.zeros(len(others))).matrix
         return embedding, self.to_user[kept] @ embedding
+
+
+class Part(NamedTuple):
+    """One linear predictor's share of the working coordinates."""
+
+    kept: list[int]  # its columns of [1, X]
+    width: int  # its coefficients on the first `width` columns of Z are…
+    embedding: Matrix  # …this matrix times its φ
+    to_user: Matrix
+
+
+def layout(
+    family: Family, X: Features, intercept: bool
+) -> tuple[list[str], list[list[int]]]:
+    """The parameters' names, and each predictor's columns of [1, X]."""
+    shared = [p.name for p in family.predictors if isinstance(p, Parameter)]
+    if isinstance(family.predictors[-1], Cut):  # the cuts are the intercepts
+        intercept = False
+    reserved = [*shared, "intercept"] if intercept else shared
+    labels = ["intercept", *column_names(X.names, reserved)]
+    names, kept = [], []
+    for predictor in family.predictors:
+        if isinstance(predictor, Parameter):
+            names.append(predictor.name)
+            kept.append([0])
+            continue
+        columns = list(range(1, len(labels)))
+        if predictor.columns is not None:
+            chosen = select_columns(X, predictor.columns, predictor.prefix.rstrip("_"))
+            columns = [1 + j for j in chosen]
+        if intercept or predictor.always_has_intercept:
+            columns = [0, *columns]
+        names += [predictor.prefix + labels[j] for j in columns]
+        kept.append(columns)
+    return names, kept
+
+
+def column_names(names: list[str], reserved: list[str]) -> list[str]:
+    """The columns' names, kept apart from those of the model's own parameters."""
+    return [f"{name} (column)" if name in reserved else name for name in names]
+
+
+def coefficient_table(kept: list[list[int]], theta: Vector, n_columns: int) -> Matrix:
+    """A row of (intercept, slopes) for each predictor, with 0 for a column it lacks."""
+    table, start = np.zeros((len(kept), 1 + n_columns)), 0
+    for row, columns in zip(table, kept, strict=True):
+        row[columns] = theta[start : start + len(columns)]
+        start += len(columns)
+    return table
+
+
+def most_parameters(family: Family, X: Features) -> int:
+    """The size of the Hessian that a pass forms."""
+    count = 0
+    for predictor in family.predictors:
+        has_slopes = not isinstance(predictor, Parameter) and predictor.columns != ()
+        count += 1 + X.values.shape[1] if has_slopes else 1
+    return count
 
 
 def row_arguments(family: Family, data: Data) -> tuple[Vector, ...]:
@@ -145,8 +206,8 @@ def rounding_noise(rows: Rows) -> Vector:
 
 
 def _orthogonal(rough: Design, n: float) -> Design:
-    """Z = QR, so Q = ZR⁻¹ spans the same space with orthogonal columns."""
-    rows, used = rough.rows, rough.used
+    """The design with every row's say in its centre and scale, and orthogonal columns."""
+    rows = rough.rows
     X = np.asarray(rows.X, dtype=float)
     centre = _mean(X, rows.weights) if rough.intercept else rows.centre
     spread = np.maximum(X.max(axis=0) - centre, centre - X.min(axis=0))
@@ -157,55 +218,14 @@ def _orthogonal(rough: Design, n: float) -> Design:
             "Each column's spread must lie between 1e-300 and 1e300. Change its unit."
         )
 
-    weighted = Z if rows.weights is None else Z * np.sqrt(rows.weights)[:, None]
-    triangle = of_data = np.linalg.qr(weighted[:, used], mode="r") / np.sqrt(n)
-    if rough.alpha:  # the prior acts as one more row for each slope
-        of_prior = np.sqrt(rough.alpha / n) * to_user[1:, used]
-        triangle = np.linalg.qr(np.vstack([of_data, of_prior]), mode="r")
-    if dependent := dependent_columns(triangle, rounding_noise(rows)[used]):
-        columns = tuple(j + used.start - 1 for j in dependent if j + used.start > 0)
-        return replace(rough, rows=rows, to_user=to_user, dependent=columns)
-
-    silent = np.empty((len(triangle), 0))
-    if rough.alpha:
-        silent = null_space(of_data, rounding_noise(rows)[used])
-    if silent.size:
-        Q, inverse = _with_silent_directions(Z, of_data, of_prior, silent, used)
-    else:
-        R = np.eye(len(to_user))
-        R[used, used] = triangle
-        R[0] /= R[0, 0]  # so that the column of ones stays as it is
-        inverse = np.linalg.inv(R)
-        Q = Z @ inverse[:, 1:]
+    root = np.sqrt(rough.alpha / n) * to_user[1:] if rough.alpha else None
+    found = orthogonal(Z, rows.weights, n, root, rounding_noise(rows), rough.used)
+    if found.dependent:
+        return replace(rough, rows=rows, to_user=to_user, dependent=found.dependent)
     ones = np.ones(len(centre))
-    rows = rows._replace(X=Q, centre=0 * ones, scale=ones)
-    return replace(rough, rows=rows, to_user=to_user @ inverse, scale_is_known=True)
-
-
-def _with_silent_directions(
-    Z: Matrix, of_data: Matrix, of_prior: Matrix, silent: Matrix, used: slice
-) -> tuple[Matrix, Matrix]:
-    """(Q, its directions), where Zv = 0 for each column v of `silent`.
-
-    Only the prior has a say along those, and R⁻¹ would magnify Z's rounding there. So
-    they get columns of exact zeros, and the rest of Q comes from independent columns.
-    """
-    size, count = silent.shape
-    first = 1 - used.start  # the first slope, among the columns that are used
-    pivots = scipy.linalg.qr(silent[first:].T, mode="r", pivoting=True)[1]
-    kept = np.delete(np.arange(size), first + pivots[:count])
-
-    # Of all the coefficients that give the same fit, the prior takes the shortest.
-    across, lengths = np.linalg.qr(of_prior @ silent)
-    silent = silent @ np.linalg.inv(lengths)
-    shortest = np.eye(size)[:, kept] - silent @ (across.T @ of_prior[:, kept])
-    R = np.linalg.qr(np.vstack([of_data[:, kept], of_prior @ shortest])).R
-    if first:
-        R[0] /= R[0, 0]
-    inverse, directions = np.linalg.inv(R), np.eye(Z.shape[1])
-    directions[used, used] = np.hstack([shortest @ inverse, silent])
-    Q = Z[:, used][:, kept] @ inverse[:, first:]
-    return np.hstack([Q, np.zeros((len(Z), count))]), directions
+    rows = rows._replace(X=found.Q, centre=0 * ones, scale=ones)
+    to_user = to_user @ found.directions
+    return replace(rough, rows=rows, to_user=to_user, scale_is_known=True)
 
 
 def _sample(values: Matrix) -> Matrix:

@@ -50,6 +50,10 @@ class Parameter(NamedTuple):
     edges: tuple[float, ...] = ()  # ends of its range where the maximum may lie
 
 
+class Cut(Parameter):
+    """A point on the scale of η, between two ordered levels. It may have either sign."""
+
+
 class Response(NamedTuple):
     """The distribution of y given η: for predictions, effects, residuals and simulation."""
 
@@ -78,10 +82,16 @@ class Family(NamedTuple):
     predictors: tuple[Predictor | Parameter, ...] = (Predictor(),)
     support: Support = REALS  # the values that y can take
     per_row: tuple[str, ...] = ()  # what `fit` takes beside y, such as "event"
+    # The one of those that says how many draws y adds up, such as "trials". `response`
+    # and `information` are then for one draw, and a row of none is left out.
+    size: str | None = None
+    read: Callable[..., Data] | None = None  # if `read_data` does not check enough
     # The vectors that `row_terms` takes after η, such as y and log y!. Else y alone.
     arguments: Callable[[Data], tuple[Vector, ...]] | None = None
     # The chain rule written out, as in logistic.py. NumPy then runs this one.
     sums: Callable[..., Sums] | None = None
+    # Of (η, lower, upper), if it has cuts: the terms in a row's own two. See cuts.py.
+    between_cuts: Callable[..., RowTerms] | None = None
     # Of the likelihood. Without it, a climb starts from η = 0 and each Parameter at 1.
     null_fit: Callable[..., NullFit] | None = None
     # −E[ℓ″] as a function of η. Not needed if ℓ″ is the same whatever y is.
@@ -94,7 +104,7 @@ class Family(NamedTuple):
     escapes: Callable[..., Iterable[Matrix]] | None = None
     cure: str = "alpha=1.0"  # for separation
     # From a row of (intercept, slopes) for each predictor, to `coef_` and its like.
-    coefficients: Callable[[Matrix], dict[str, Vector]] | None = None
+    coefficients: Callable[[Matrix], dict[str, Any]] | None = None
     residuals: str = "deviance"  # the default kind
     has_precision: bool = False  # whether it takes weighting="precision"
     distribution: str | None = None  # of y. Models of the same one can be nested.

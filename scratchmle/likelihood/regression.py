@@ -1,48 +1,49 @@
 """The likelihood of a regression: a family's row terms, summed over a design."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cached_property
-from typing import Any, NamedTuple, Protocol, Self
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any, Protocol, Self
 
 import numpy as np
 
-from ..base.arrays import Features
-from ..base.columns import select_columns
 from ..base.data import Data, weighted_as
 from ..base.errors import InputError
 from ..base.limits import MAX_PARAMETERS, too_many_parameters
 from ..base.options import check_flag, check_number
-from ..base.support import Support
 from ..base.types import Matrix, Sums, SumsFunction, Term, Vector
 from ..kernels.agreement import after_disagreement
 from ..kernels.backend import NUMPY, Backend, choose_backend
 from ..kernels.loops import ROW_TERMS
 from ..linalg import Affine, block_diagonal
+from . import information
 from .base import Likelihood, Prior, outside
-from .chain_rule import linear_predictors, terms_at, whole_hessian
+from .chain_rule import linear_predictors, terms_at
 from .collinearity import collinearity_error, too_few_rows_error
 from .design import (
-    SAMPLE,
     Design,
+    Part,
     checked_design,
+    coefficient_table,
     design_matrix,
+    layout,
     make_pass,
+    most_parameters,
     rough_design,
     row_arguments,
 )
+from .design import column_names as column_names
 from .family import (
     Curvatures,
+    Cut,
     Family,
     NullFit,
     Parameter,
     Predictor,
     RowTerms,
     Slopes,
-    call,
-    listed,
 )
 from .form import Block, Form
+from .links import Link
 from .prior import GaussianPrior
 from .twins import twins_agree
 
@@ -56,15 +57,6 @@ class Options(Protocol):
     n_jobs: int | None
 
 
-class Part(NamedTuple):
-    """One linear predictor's share of the working coordinates."""
-
-    kept: list[int]  # its columns of [1, X]
-    width: int  # its coefficients on the first `width` columns of Z are…
-    embedding: Matrix  # …this matrix times its φ
-    to_user: Matrix
-
-
 class RegressionLikelihood(Likelihood):
     """Nothing reads X until it is needed, so that a large fit can skip a pass."""
 
@@ -76,6 +68,11 @@ class RegressionLikelihood(Likelihood):
     ) -> Self:
         """The likelihood with this model's `fit_intercept`, `backend` and `n_jobs`."""
         check_flag("fit_intercept", model.fit_intercept)
+        if family.between_cuts and not model.fit_intercept:
+            raise InputError(
+                "The cuts are this model's intercepts, so it cannot do without them. "
+                "Keep fit_intercept=True and, in a formula, leave out '0 +'."
+            )
         if data.X.values.shape[1] == 0 and not model.fit_intercept:
             raise InputError(
                 "With no intercept and no columns, there is no coefficient to estimate. "
@@ -84,12 +81,14 @@ class RegressionLikelihood(Likelihood):
         if isinstance(prior, GaussianPrior):
             check_number("alpha", prior.alpha, zero=True)
             prior = prior if prior.alpha else None
+        if family.size and family.size in data.per_row:
+            data = _with_draws(data, family.size)
         data = weighted_as(
             data, model.weighting, prior is not None, family.has_precision
         )
         if data.offset is not None:
             check_takes_offset(family)
-        count = _most_parameters(family, data.X)
+        count = most_parameters(family, data.X)
         if count > MAX_PARAMETERS:
             what = "columns" if data.classes is None else "columns or classes"
             raise too_many_parameters(count, f"Use fewer {what}.")
@@ -116,6 +115,7 @@ class RegressionLikelihood(Likelihood):
         self.alpha = prior.alpha if isinstance(prior, GaussianPrior) else 0.0
         names, self.kept = layout(family, data.X, intercept)
         shared = [p for p in family.predictors if isinstance(p, Parameter)]
+        shared = [p for p in shared if not isinstance(p, Cut)]
         bounds = {p.name: (0.0, np.inf) for p in shared}
         edges = {p.name: p.edges for p in shared if p.edges}
         super().__init__(family.title, names, data, bounds, edges, prior, backend)
@@ -180,57 +180,18 @@ class RegressionLikelihood(Likelihood):
     def expected_information(self, phi: Vector) -> Matrix:
         if self.family.is_censored(self.data):
             return super().expected_information(phi)  # it depends on the censoring
-        if self.family.information is not None:
-            return self._total_information(phi, self.family.information, with_y=False)
-        if self._curvature_depends_on_y(phi):
-            raise InputError(
-                f"{self.title} has no `information` in its Family, and its ℓ″ depends "
-                "on y, so the expected information is unknown. Add one, or use "
-                "cov='hessian'."
-            )
-        return -self.sums(phi, 2).hessian  # as with a canonical link, E[ℓ″] = ℓ″
-
-    @np.errstate(all="ignore")
-    def _curvature_depends_on_y(self, phi: Vector) -> bool:
-        """Whether some rows' ℓ″ changes when they keep their η, but are given another y."""
-        rows = slice(None, None, 1 + self.n_rows // SAMPLE)
-        data, (_, etas, terms) = self.data.take(rows), self.row_terms(phi, rows)
-        for y in _other_responses(self.data.y, self.family.support):
-            given = row_arguments(self.family, replace(data, y=np.full(len(data.y), y)))
-            other = listed(call(self.family.row_terms, etas, *given), etas)
-            for a in range(len(etas)):
-                pairs = zip(terms.curvature[a], other.curvature[a], strict=True)
-                if any(np.abs(u - v).max() > 1e-6 * np.abs(u).max() for u, v in pairs):
-                    return True
-        return False
+        return information.expected(self, phi)
 
     def positive_information(self, phi: Vector) -> Matrix | None:
         if self.family.is_concave:
             return -self.sums(phi, 2).hessian
         if self.family.information_at_risk and self.family.is_censored(self.data):
-            return self._total_information(
-                phi, self.family.information_at_risk, with_y=True
-            )
+            return information.at_risk(self, phi)
         return super().positive_information(phi)
 
-    def _total_information(
-        self, phi: Vector, of_rows: Callable, with_y: bool
-    ) -> Matrix:
-        total = np.zeros((len(phi), len(phi)))
-        for rows in self.row_blocks():
-            designs, etas, _ = self.row_terms(phi, rows)
-            terms = (
-                call(of_rows, etas, *(vector[rows] for vector in self.arguments))
-                if with_y
-                else call(of_rows, etas)
-            )
-            weights = (
-                np.ones(len(designs[0])) if self.weights is None else self.weights[rows]
-            )
-            total += whole_hessian(
-                designs, terms if len(etas) > 1 else [[terms]], weights
-            )
-        return total
+    def row_information(self, etas: list[Term], rows: slice | Vector) -> Curvatures:
+        """−E[ℓ″] of some rows, without their weights, if the family has a formula for it."""
+        return information.of_rows(self, etas, rows)
 
     def leverages(self, phi: Vector, rows: slice, information: Matrix) -> Vector:
         """hᵢ = −ℓ″ᵢ zᵢᵀA⁻¹zᵢ, which is the hat matrix's diagonal in least squares."""
@@ -272,7 +233,7 @@ class RegressionLikelihood(Likelihood):
         return self
 
     def slope_maps(self) -> list[Matrix]:
-        return [p.to_user[1:] if p.kept[0] == 0 else p.to_user for p in self.parts]
+        return [p.to_user[1:] if 0 in p.kept else p.to_user for p in self.parts]
 
     def on(self, design: Design, data: Data) -> Self:
         """The same model, on a design that is already made for this data."""
@@ -309,6 +270,11 @@ class RegressionLikelihood(Likelihood):
             cure = "a larger alpha" if self.alpha else self.prior_cure
             raise collinearity_error(X, self.design.dependent, self.intercept, cure)
 
+    def gram_in(self, information: Matrix) -> Matrix:
+        """ZᵀWZ, which is the first predictor's share of an information matrix."""
+        width = len(self.design.to_user)
+        return information[:width, :width]
+
     def is_negligible(self, step: Vector) -> bool:
         if self.family.escapes is None:
             return True
@@ -325,22 +291,24 @@ class RegressionLikelihood(Likelihood):
             "form": None if self.prior and self.prior.is_information else self.form(),
             "outcome": _outcome(self.data.classes),
             "null_loglik": self.null_fit.loglik if self.intercept else None,
-            "n_slopes": sum(len(kept) - (kept[0] == 0) for kept in self.kept),
+            "n_slopes": sum(len(kept) - (0 in kept) for kept in self.kept),
             "notes": (*self.family.notes(self.data), *_notes(self.data)),
         }
 
     def form(self) -> Form:
         blocks, first = [], 0
         for part in self.parts:
-            block = Block(range(first, first + len(part.kept)), part.kept[0] == 0)
+            block = Block(range(first, first + len(part.kept)), 0 in part.kept)
             if part.width > 1:
                 block = block._replace(embedding=part.embedding, to_user=part.to_user)
             blocks.append(block)
             first += len(part.kept)
         link = _name_of(self.family.row_terms)
-        return Form(
-            self.family.distribution or link, blocks, link, dict(self.family.nests)
-        )
+        distribution: object = self.family.distribution or link
+        if (sizes := self.data.per_row.get(self.family.size or "")) is not None:
+            # Other numbers of trials make another distribution.
+            distribution = distribution, float(sizes.sum()), float(np.sum(sizes**2))
+        return Form(distribution, blocks, link, dict(self.family.nests))
 
     def attributes(self, params: Vector) -> dict[str, Any]:
         X, classes = self.data.X, self.data.classes
@@ -376,63 +344,22 @@ def class_shares(likelihood: RegressionLikelihood) -> NullFit:
     return NullFit(0.0, float(totals @ np.log(totals / likelihood.n)))
 
 
-def _other_responses(y: Vector, support: Support) -> Vector:
-    """The ends of y's range or, if y is constant, its neighbours in the support."""
-    if y.min() < y.max():
-        return np.array([y.min(), y.max()])
-    nearby = np.array([y[0] - 1, y[0] / 2, y[0] + 1])
-    return nearby[support.holds(nearby)]
-
-
-def layout(
-    family: Family, X: Features, intercept: bool
-) -> tuple[list[str], list[list[int]]]:
-    """The parameters' names, and each predictor's columns of [1, X]."""
-    shared = [p.name for p in family.predictors if isinstance(p, Parameter)]
-    reserved = [*shared, "intercept"] if intercept else shared
-    labels = ["intercept", *column_names(X.names, reserved)]
-    names, kept = [], []
-    for predictor in family.predictors:
-        if isinstance(predictor, Parameter):
-            names.append(predictor.name)
-            kept.append([0])
-            continue
-        columns = list(range(1, len(labels)))
-        if predictor.columns is not None:
-            chosen = select_columns(X, predictor.columns, predictor.prefix.rstrip("_"))
-            columns = [1 + j for j in chosen]
-        if intercept or predictor.always_has_intercept:
-            columns = [0, *columns]
-        names += [predictor.prefix + labels[j] for j in columns]
-        kept.append(columns)
-    return names, kept
-
-
-def column_names(names: list[str], reserved: list[str]) -> list[str]:
-    """The columns' names, kept apart from those of the model's own parameters."""
-    return [f"{name} (column)" if name in reserved else name for name in names]
-
-
-def coefficient_table(kept: list[list[int]], theta: Vector, n_columns: int) -> Matrix:
-    """A row of (intercept, slopes) for each predictor, with 0 for a column it lacks."""
-    table, start = np.zeros((len(kept), 1 + n_columns)), 0
-    for row, columns in zip(table, kept, strict=True):
-        row[columns] = theta[start : start + len(columns)]
-        start += len(columns)
-    return table
-
-
-def _most_parameters(family: Family, X: Features) -> int:
-    """The size of the Hessian that a pass forms."""
-    count = 0
-    for predictor in family.predictors:
-        has_slopes = not isinstance(predictor, Parameter) and predictor.columns != ()
-        count += 1 + X.values.shape[1] if has_slopes else 1
-    return count
+def _with_draws(data: Data, size: str) -> Data:
+    """Without the rows of no draws. Like those of weight 0, they must not sway a check."""
+    if (has_draws := data.per_row[size] > 0).all():
+        return data
+    if not has_draws.any():
+        raise InputError(f"{size} is zero in every row, so no data is left.")
+    data.X.check_finite()
+    return data.take(has_draws)
 
 
 def _name_of(function: Any) -> str:
     """It stands for the function in a Result, which holds only plain data."""
+    if isinstance(function, partial):
+        return " ".join(map(_name_of, [function.func, *function.args]))
+    if isinstance(function, Link):
+        return function.name
     name = getattr(function, "__qualname__", "<unnamed>")
     return (
         f"{function.__module__}.{name}" if "<" not in name else f"{name} {id(function)}"

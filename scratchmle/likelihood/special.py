@@ -46,6 +46,32 @@ def stirling_error(k: float) -> tuple[float, float, float]:
     return terms.sum(), -terms @ POWERS / k, terms @ (POWERS * (POWERS + 1)) / k / k
 
 
+def gamma_constant(k: Vector) -> tuple[Vector, Vector, Vector]:
+    """c(k) = k log k − k − log Γ(k) = ½ log(k/2π) − δ(k), and its first two derivatives."""
+    u, log_k = 1 / np.maximum(k, LARGE), np.log(k)
+    delta, slope, bend = stirling_series(u)
+    by_series = (
+        log_k / 2 - LOG_SQRT_2PI - delta,
+        u * (0.5 + u * slope),
+        -u * u * (0.5 + u * (2 * slope + u * bend)),
+    )
+    as_typed = (
+        k * log_k - k - scipy.special.gammaln(k),
+        log_k - scipy.special.digamma(k),
+        1 / k - trigamma(k),
+    )
+    value, slope, bend = np.where(k < LARGE, as_typed, by_series)
+    return value, slope, bend
+
+
+def exp_gap(w: Vector) -> Vector:
+    """eʷ − 1 − w = w²/2! + w³/3! + … ≥ 0"""
+    gap = np.expm1(w) - w
+    near = np.flatnonzero(np.abs(w) < 0.01)
+    gap[near] = w[near] ** 2 * polyval(w[near], 1 / np.cumprod(np.arange(2, 9)))
+    return gap
+
+
 def log1p_cubic(x: Vector) -> Vector:
     """(log(1 + x) − x + x²/2)/x³, for −0.29 < x < 0.41.
 

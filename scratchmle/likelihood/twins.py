@@ -19,6 +19,7 @@ from ..kernels.rows import Rows
 from .chain_rule import numpy_pass
 from .design import make_pass, row_arguments
 from .family import Family, Parameter
+from .links import Link
 
 ETAS = np.array([0.3, -0.7, 1.9, -2.6, 5.0, -6.5, 0.0, 1.1, 40.0, -40.0, -40.0, 40.0])
 RESPONSES = np.array([0, 1, 2, 0.4, -1.3, 7, 45])
@@ -52,6 +53,10 @@ def _formulas(family: Family) -> list:
     """Its own functions. Least squares makes `sums` afresh, from a model's `products`."""
     if isinstance(family.sums, partial):
         return [family.row_terms, family.sums.func, *family.sums.args]
+    if isinstance(family.row_terms, partial):  # it has been given its link
+        links = [a for a in family.row_terms.args if isinstance(a, Link)]
+        tails = [f for link in links for f in (link.log_cdf, link.log_survival)]
+        return [family.row_terms.func, *tails] if links else [family.row_terms]
     return [family.row_terms, family.sums]
 
 

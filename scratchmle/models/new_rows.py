@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..base.arrays import Features, as_column, read_features
+from ..base.arrays import Features, as_column, read_features, require
 from ..base.columns import check_same_columns, needs_formula, read_new
 from ..base.data import (
     Data,
@@ -19,9 +19,10 @@ from ..base.data import (
 from ..base.errors import InputError
 from ..base.options import read_params
 from ..base.supervised import check_given, from_frame
-from ..base.types import Matrix, Params, Vector
+from ..base.types import Matrix, Params, Term, Vector
 from ..inference.surface import Surface, linear_predictor
-from ..likelihood.regression import check_takes_offset, layout
+from ..likelihood.design import layout
+from ..likelihood.regression import check_takes_offset
 
 Regression: TypeAlias = Any  # models/regression.py, which imports this file
 
@@ -41,7 +42,7 @@ def read_new_rows(
     With `drop`, a formula leaves out the rows that its fit would.
     """
     more = {name: values for name, values in more.items() if values is not None}
-    _check_taken(model, more)
+    check_taken(model, more)
     check_given(model, X, more, ["offset"])
     if not model.__sklearn_is_fitted__():
         return _with_vectors(read_features(X), X, more)
@@ -102,6 +103,23 @@ def _with_vectors(features: Features, X: Any, more: dict[str, Any]) -> NewRows:
     return NewRows(features, total_offset(per_row), weights)
 
 
+def precisions_of(
+    model: Regression, weights: Vector | None, params: Params | None
+) -> Term:
+    """Precision weights on the scale that the fit gave them, or that a fit would."""
+    model = model.as_fitted()
+    if weights is None:
+        return 1.0
+    if model.weighting != "precision":
+        raise InputError(
+            "sample_weight changes a draw only under weighting='precision'. Leave it out."
+        )
+    require(weights > 0, weights, "sample_weight", "above 0")
+    if params is None:
+        return weights / model.result_.fingerprint.weight_unit
+    return weights if model.alpha else weights / weights.mean()
+
+
 def first_predictor(model: Regression, X: Any, offset: Any = None) -> Matrix:
     """η = b₀ + xᵀβ + offset; for classes, a column for each row of `coef_`."""
     intercept, coef = model.intercept_, model.coef_  # this raises if there is no fit
@@ -140,13 +158,15 @@ def read_rows(
     """Data of the kind that the model fits, with the classes of its fit."""
     X, y, more = from_frame(model, X, y, {"sample_weight": sample_weight, **per_row})
     more.pop("groups", None)
-    _check_taken(model, more)
+    check_taken(model, more)
     if model.role == "classifier":
         return read_classes(X, y, classes=getattr(model, "classes_", None), **more)
+    if model.family.read is not None:
+        return model.family.read(X, y, **more)
     return read_data(X, y, support=model.family.support, **more)
 
 
-def _check_taken(model: Regression, more: Mapping[str, Any]) -> None:
+def check_taken(model: Regression, more: Mapping[str, Any]) -> None:
     for name, values in more.items():
         if values is None or name == "sample_weight":
             continue

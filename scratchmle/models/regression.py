@@ -28,6 +28,7 @@ from ..inference.marginal_effects import by_column, by_variable
 from ..inference.result import Result
 from ..inference.revisit import result_of
 from ..inference.sandwich import KINDS
+from ..likelihood.base import Prior
 from ..likelihood.family import Family, call
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood
@@ -84,6 +85,7 @@ class Regression(Estimator):
     n_jobs: int | None = None
 
     family: ClassVar[Family]
+    likelihood_type: ClassVar[type[RegressionLikelihood]] = RegressionLikelihood
     role: ClassVar[str] = "regressor"
     covariance_kinds: ClassVar[tuple[str, ...]] = KINDS
 
@@ -141,8 +143,11 @@ class Regression(Estimator):
         """
         model = self.as_fitted()
         data = read_rows(model, X, y, sample_weight, per_row)
-        prior = GaussianPrior(getattr(model, "alpha", 0.0))
-        return RegressionLikelihood.of(model, model.family, data, prior).checked()
+        kind = model.likelihood_type
+        return kind.of(model, model.family, data, model._prior()).checked()
+
+    def _prior(self) -> Prior:
+        return GaussianPrior(getattr(self, "alpha", 0.0))
 
     @np.errstate(over="ignore")
     def predict(

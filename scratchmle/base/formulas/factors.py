@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..arrays import in_rows
 from ..errors import InputError
+from ..ranks import ranked_levels
 from ..types import Vector
 from .column_types import with_levels
 from .evaluation import Memory, evaluate
@@ -109,6 +110,15 @@ class Factor:
             return None
         labels = pd.Categorical(self.values(table).data)
         return np.array(labels.remove_unused_categories().categories)
+
+    def ranked_levels(self, table: pd.DataFrame) -> list[Any] | None:
+        """Likewise, but with the unused levels, and only if their order is meant."""
+        if self.is_column:
+            return ranked_levels(table[self.columns[0]])
+        values = self._evaluate(table, self.memory)
+        if isinstance(values, Numbers):
+            return None
+        return ranked_levels(values.data) if values.levels is None else [*values.levels]
 
     def _evaluate(self, table: pd.DataFrame, memory: Memory, **options: bool) -> Values:
         columns = {

@@ -75,6 +75,7 @@ class Formula:
         self.has_intercept = self._terms.has_intercept
         self.has_offset_terms = bool(self._terms.offsets)
         self.classes: Vector | None = None  # if the response declares their order
+        self.ranks: list[Any] | None = None  # if it declares them lowest to highest
         self.left_out: list[str] = []  # the columns of empty cells
         self.variables: dict[str, list[Any] | None] = {}  # a factor's levels, or None
         self.dummies: tuple[list[str], Matrix]  # see `find_dummies`
@@ -187,9 +188,11 @@ class Formula:
         from .variables import describe_variables, find_dummies
 
         types = learn_types(table, self._terms.only_in_c)
-        table = held_to(types, table)
+        given, table = table, held_to(types, table)
         for factor in [self._terms.response, *self._terms.offsets]:
             factor.learn(table)
+        response = self._terms.response
+        self.ranks = response.ranked_levels(given if response.is_column else table)
         self._design.learn(table)
         self.classes = self._terms.response.declared_order(table)
         self.left_out = self._design.left_out

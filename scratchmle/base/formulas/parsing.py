@@ -112,14 +112,20 @@ def _response(text: str, tree: Any, present: list[str]) -> Factor:
         raise _not_one_response(text)
     left = tree.args[0].to_terms(context=_context([]))
     factors = [factor for term in _terms(left) for factor in term.factors]
+    if len(factors) == 2 or any(f.expr.startswith("cbind(") for f in factors):
+        raise _not_one_response(
+            text,
+            " For counts of successes and failures, use BinomialRegression()"
+            ".fit_formula('successes ~ x', frame, trials=successes + failures).",
+        )
     if len(factors) != 1 or factors[0].eval_method.value == "literal":
         raise _not_one_response(text)
     return _factor(factors[0], present)
 
 
-def _not_one_response(text: str) -> InputError:
+def _not_one_response(text: str, cure: str = "") -> InputError:
     return InputError(
-        f"A formula has one response, as in 'y ~ a + b', unlike {text!r}."
+        f"A formula has one response, as in 'y ~ a + b', unlike {text!r}.{cure}"
     )
 
 
