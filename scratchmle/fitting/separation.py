@@ -34,7 +34,8 @@ def check_runaway(likelihood: Likelihood, phi: Vector) -> None:
     if likelihood.family.escapes and likelihood.prior is None:
         check_separation(likelihood)
     values = dict(zip(likelihood.names, phi, strict=True))
-    if runaway := [name for name in likelihood.bounds if values[name] > 1e8]:
+    far = 1e8 * likelihood.unit
+    if runaway := [name for name in likelihood.bounds if values[name] > far]:
         raise NoMaximumError(
             f"There is no maximum: {listing(runaway)} runs to infinity, since the "
             "columns fit y exactly. Check that y is not computed from X.",
@@ -78,11 +79,11 @@ def moves_some_row(likelihood: Likelihood, step: Vector) -> bool:
     ends = np.cumsum([len(part.kept) for part in likelihood.parts])
     for part, piece in zip(likelihood.parts, np.split(step, ends[:-1]), strict=True):
         if part.width == 1:  # it moves every row alike
-            if not likelihood.n_rows * piece @ piece < 0.01:
+            if not likelihood.n_rows * piece @ piece / likelihood.unit**2 < 0.01:
                 return True
             continue
         beta = np.zeros(len(design.to_user))
-        beta[: part.width] = part.embedding @ piece
+        beta[: part.width] = part.embedding @ piece / likelihood.unit
         if not -2 * squares(beta, 0).value < 0.01:  # Σ (change in η)²
             return True
     return False

@@ -10,7 +10,7 @@ import scipy
 
 from ..base.data import Data
 from ..base.errors import InputError
-from ..base.support import ZERO_OR_ONE
+from ..base.support import ZERO_OR_ONE, Support
 from ..base.types import Matrix, Term, Vector
 from ..likelihood.design import row_arguments
 from ..likelihood.family import Predictor, call
@@ -61,11 +61,25 @@ def predict_with_interval(
                 for r in (-reach, reach)
             ]
         else:
-            ends = [mean.value * np.exp(r * se / mean.value) for r in (-z, z)]
+            ends = [_moved(mean.value, r * se, surface.family.support) for r in (-z, z)]
         columns.append([mean.value, *ends, se])
     return Prediction(
         *(columns[0] if len(columns) == 1 else np.stack(columns, axis=-1))
     )
+
+
+def _moved(mean: Vector, reach: Vector, support: Support) -> Vector:
+    """mean + reach, on the log of its distance from an end, or the logit between two."""
+    above, below = mean - support.lower, support.upper - mean
+    step = np.nan_to_num(reach / above + reach / below, posinf=0, neginf=0)
+    if np.isfinite(support.lower) and np.isfinite(support.upper):
+        share = scipy.special.expit(np.log(above / below) + step)
+        return support.lower + (support.upper - support.lower) * share
+    if np.isfinite(support.lower):
+        return support.lower + above * np.exp(step)
+    if np.isfinite(support.upper):
+        return support.upper - below * np.exp(-step)
+    return mean + reach
 
 
 def residuals(surface: Surface, data: Data, kind: str) -> Matrix:

@@ -75,16 +75,11 @@ cdef class BlockedPass:
         self, const double[::1] beta, int order, Py_ssize_t start, Py_ssize_t stop
     ):
         """(ℓ, score, Hessian) of rows start:stop; None for derivatives past `order`."""
-        self.X.check_rows(start, stop)
-        if beta is None or beta.shape[0] != self.n_params:
-            raise ValueError(f"expected {self.n_params} coefficients")
-
-        cdef Py_ssize_t K = self.K
-        cdef Py_ssize_t n_columns = self.padded + 3 + EXTRAS + 2 * K + K * K + TILE
-        cdef Py_ssize_t n_sums = (K * self.padded) ** 2 if order >= 2 else 0
-        cdef Workspace space = Workspace(n_columns * BLOCK + n_sums)
+        cdef Py_ssize_t size = self.block_size(beta, start, stop)
+        cdef Py_ssize_t n_sums = (self.K * self.padded) ** 2 if order >= 2 else 0
+        cdef Workspace space = Workspace(size + n_sums)
         cdef Block block = self.lay_out(space.start)
-        cdef double* tiles = space.start + n_columns * BLOCK
+        cdef double* tiles = space.start + size
         score = np.zeros(self.n_params)
         cdef double[::1] score_view = score
 
@@ -102,6 +97,34 @@ cdef class BlockedPass:
         hessian = self.assemble(tiles) if order >= 2 else None
         return value, score if order >= 1 else None, hessian
 
+    def predictors(self, const double[::1] beta, Py_ssize_t start, Py_ssize_t stop):
+        """η of rows start:stop, with a row for each predictor."""
+        cdef Workspace space = Workspace(self.block_size(beta, start, stop))
+        cdef Block block = self.lay_out(space.start)
+        etas = np.empty((self.K, stop - start))
+        cdef double[:, ::1] out = etas
+        cdef double* eta
+        cdef Py_ssize_t a, n, first = start
+        with nogil:
+            while first < stop:
+                n = min(BLOCK, stop - first)
+                self.predict(block, &beta[0], first, n)
+                for a in range(self.K):
+                    eta = block.eta + a * BLOCK
+                    memcpy(&out[a, first - start], eta, n * sizeof(double))
+                first += BLOCK
+        return etas
+
+    cdef Py_ssize_t block_size(
+        self, const double[::1] beta, Py_ssize_t start, Py_ssize_t stop
+    ) except -1:
+        """The doubles that a Block takes, if the loops can trust these arguments."""
+        self.X.check_rows(start, stop)
+        if beta is None or beta.shape[0] != self.n_params:
+            raise ValueError(f"expected {self.n_params} coefficients")
+        cdef Py_ssize_t K = self.K
+        return (self.padded + 3 + EXTRAS + 2 * K + K * K + TILE) * BLOCK
+
     cdef Block lay_out(self, double* memory) noexcept:
         cdef Block block
         cdef Py_ssize_t i
@@ -118,21 +141,15 @@ cdef class BlockedPass:
             block.Z[i] = 1
         return block
 
-    cdef void fill(
-        self, Block block, const double* beta, Py_ssize_t first, Py_ssize_t n, int order
+    cdef void predict(
+        self, Block block, const double* beta, Py_ssize_t first, Py_ssize_t n
     ) noexcept nogil:
-        """Read n rows, and work out their weighted ℓ, ℓ′ and ℓ″."""
+        """Read n rows of X, and work out their η."""
         cdef Py_ssize_t a, K = self.K
-        cdef double* term
         if self.width > 1:
             self.X.read_rows(
                 first, n, &self.centre[0], &self.factor[0], block.Z + BLOCK
             )
-        copy_rows(self.y, first, n, block.y)
-        for a in range(self.n_extras):
-            memcpy(block.extra + a * BLOCK, self.extra[a] + first, n * sizeof(double))
-        copy_rows(self.weights, first, n, block.weights)
-
         memset(block.eta, 0, K * BLOCK * sizeof(double))
         copy_rows(self.offset, first, n, block.eta)
         for a in range(K):
@@ -140,6 +157,18 @@ cdef class BlockedPass:
                 <lanes*> block.Z, beta, self.widths[a], <lanes*> (block.eta + a * BLOCK)
             )
             beta += self.widths[a]
+
+    cdef void fill(
+        self, Block block, const double* beta, Py_ssize_t first, Py_ssize_t n, int order
+    ) noexcept nogil:
+        """Read n rows, and work out their weighted ℓ, ℓ′ and ℓ″."""
+        cdef Py_ssize_t a, K = self.K
+        cdef double* term
+        self.predict(block, beta, first, n)
+        copy_rows(self.y, first, n, block.y)
+        for a in range(self.n_extras):
+            memcpy(block.extra + a * BLOCK, self.extra[a] + first, n * sizeof(double))
+        copy_rows(self.weights, first, n, block.weights)
 
         self.row_terms(
             K, block.eta, block.y, block.extra,

@@ -106,6 +106,8 @@ class Family(NamedTuple):
     # From a row of (intercept, slopes) for each predictor, to `coef_` and its like.
     coefficients: Callable[[Matrix], dict[str, Any]] | None = None
     residuals: str = "deviance"  # the default kind
+    # Of η: φ, in a family whose Var y is φ times a function of the mean, such as σ².
+    dispersion: Callable[..., float] | None = None
     has_precision: bool = False  # whether it takes weighting="precision"
     distribution: str | None = None  # of y. Models of the same one can be nested.
     nests: Mapping[str, bool] = MappingProxyType({})  # as in form.py
@@ -113,6 +115,8 @@ class Family(NamedTuple):
     # `information` and y − E[y] then do not hold.
     is_censored: Callable[[Data], bool] = lambda data: False
     notes: Callable[[Data], Iterable[str]] = lambda data: ()  # for the summary
+    # The size of a change in η that matters. It is not 1 where η has the unit of y.
+    unit: Callable[[Data], float] = lambda data: 1.0
     # Of y: some `per_row` columns to go with it, on which twins.py tries the kernel.
     example: Callable[[Vector], Mapping[str, Vector]] | None = None
 

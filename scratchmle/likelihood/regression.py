@@ -275,10 +275,14 @@ class RegressionLikelihood(Likelihood):
         width = len(self.design.to_user)
         return information[:width, :width]
 
+    @cached_property
+    def unit(self) -> float:
+        return self.family.unit(self.data)
+
     def is_negligible(self, step: Vector) -> bool:
         if self.family.escapes is None:
             return True
-        return self.design.scale_is_known and np.abs(step).max() < 1e-6
+        return self.design.scale_is_known and np.abs(step).max() < 1e-6 * self.unit
 
     # ---- For the Result, and the fitted model
 

@@ -78,6 +78,7 @@ GAMMA = Family(
     arguments=lambda data: (np.log(data.y),),
     null_fit=null_fit,
     information=information,
+    dispersion=lambda eta: 1 / eta[1],
     has_precision=True,
     distribution="gamma",
     nests={"exponential": False},

@@ -9,7 +9,6 @@ y ≥ 0 is accepted, whole or not, and cov="HC0" then gives valid errors.
 from typing import Any, Self
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from ..base.data import read_data
@@ -39,7 +38,8 @@ def escapes(y: Vector, _: Any) -> list[Matrix]:
 
 
 def saturated(_: Any, y: Vector, log_y_factorial: Vector) -> Vector:
-    return scipy.special.xlogy(y, y) - y - log_y_factorial  # ℓ at μ = y
+    """ℓ at μ = y, where 0 log 0 = 0."""
+    return y * (np.log(y + (y == 0)) - 1) - log_y_factorial
 
 
 def null_fit(likelihood: RegressionLikelihood) -> NullFit:

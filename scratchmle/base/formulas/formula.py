@@ -72,6 +72,7 @@ class Formula:
         self._design = Design(self._terms)
         self._types: dict[str, Any] | None = None
         self.response = self._terms.response.name
+        self.offset_columns = self._terms.offset_columns
         self.has_intercept = self._terms.has_intercept
         self.has_offset_terms = bool(self._terms.offsets)
         self.classes: Vector | None = None  # if the response declares their order
