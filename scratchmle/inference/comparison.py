@@ -10,6 +10,7 @@ from ..base.errors import InputError
 from ..base.estimator import Estimator
 from ..base.options import check_choice
 from ..base.types import Vector
+from ..report.frames import named_rows
 from ..report.tables import Table, number
 from .fingerprint import Fingerprint, Totals
 from .result import Result
@@ -26,16 +27,47 @@ class Ranking(Table):
     ----------
     names : list of str
         The models' names, best first.
-    aic, bic : ndarray
-        Their criteria, in that order.
+    k, loglik, aic, bic : ndarray
+        Their numbers of parameters, their ℓ and their criteria, in that order.
     best : Estimator or Result
         The model at the top, as it was given.
     """
 
     names: list[str]
+    k: Vector
+    loglik: Vector
     aic: Vector
     bic: Vector
     best: Fit  # the model at the top
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """The table's numbers as a data frame, with a row for each model, best first.
+
+        Parameters
+        ----------
+        library : {"pandas", "polars"}, default="pandas"
+            Whose data frame to make.
+
+        Returns
+        -------
+        data frame
+            With the columns k, loglik, aic, delta_aic, bic and delta_bic. A delta is
+            how far a criterion lies above the best.
+        """
+        columns = _columns(self.k, self.loglik, self.aic, self.bic)
+        return named_rows(self.names, columns, library)
+
+
+@np.errstate(invalid="ignore")  # an exact fit has AIC = −∞
+def _columns(k: Vector, loglik: Vector, aic: Vector, bic: Vector) -> dict[str, Vector]:
+    return {
+        "k": k,
+        "loglik": loglik,
+        "aic": aic,
+        "delta_aic": aic - aic.min(),
+        "bic": bic,
+        "delta_bic": bic - bic.min(),
+    }
 
 
 def named_models(models: tuple, numbered: bool = False) -> dict[str, Any]:
@@ -77,7 +109,7 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
     Returns
     -------
     Ranking
-        A table, with `names`, `aic`, `bic` and the `best` model.
+        A table, with `names`, `aic`, `bic`, the `best` model and `to_frame`.
 
     Examples
     --------
@@ -95,10 +127,8 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
     check_same_data(results)
     names = sorted(results, key=lambda name: getattr(results[name], by))
     ranked = [results[name] for name in names]
-    aic, bic = np.array([(result.aic, result.bic) for result in ranked]).T
-    with np.errstate(invalid="ignore"):  # an exact fit has AIC = −∞
-        columns = [[r.k for r in ranked], [r.loglik for r in ranked], aic]
-        columns += [aic - aic.min(), bic, bic - bic.min()]
+    k, loglik, aic, bic = np.array([(r.k, r.loglik, r.aic, r.bic) for r in ranked]).T
+    columns = _columns(k, loglik, aic, bic).values()
     rows = [
         [name, *map(number, values)]
         for name, *values in zip(names, *columns, strict=True)
@@ -110,7 +140,8 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
         rows,
         [f"Observations: {ranked[0].n:,.10g}"],
     )
-    vars(table).update(names=names, aic=aic, bic=bic, best=named[names[0]])
+    vars(table).update(names=names, k=k, loglik=loglik, aic=aic, bic=bic)
+    table.best = named[names[0]]
     return table
 
 
