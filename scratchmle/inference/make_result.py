@@ -14,10 +14,12 @@ from ..base.estimator import Estimator
 from ..fitting.boundary import possible_edges
 from ..fitting.optimum import Optimum
 from ..likelihood.fixed import interior
+from ..likelihood.regression import RegressionLikelihood
 from ..linalg import inverse_root
 from ..optimize.trace import Trace
 from .covariance import Covariance
 from .fingerprint import fingerprint
+from .goodness_of_fit import goodness_of_fit
 from .result import Result
 from .sandwich import SANDWICHES, covariance_of
 
@@ -33,6 +35,13 @@ def make_result(optimum: Optimum, model: Estimator, **known: Any) -> Result:
             fields |= _estimate_and_errors(optimum, cov)
     fields |= known
     fields = likelihood.details(fields["params"]) | fields
+    if isinstance(likelihood, RegressionLikelihood) and not optimum.failure:
+        if likelihood.data.classes is not None:  # a class can be given probability 1
+            fields["facts"] = {"deviance": -2 * fields["loglik"]}
+        elif "facts" not in fields:  # least squares has brought its own
+            fields["facts"] = goodness_of_fit(
+                likelihood, optimum.phi, fields["loglik"], fields["k"]
+            )
 
     trace = optimum.trace
     if trace is None:

@@ -49,6 +49,8 @@ class Result:
         2k − 2ℓ and k log n − 2ℓ.
     null_loglik, pseudo_r2 : float
         A regression's ℓ₀ without slopes, and McFadden's 1 − ℓ/ℓ₀.
+    deviance, pearson_chi2 : float
+        How far a regression lies from its data. NaN where they have no meaning.
     converged : bool
         Whether the fit is at the maximum. If not, `failure` says why.
     trace : Trace
@@ -132,6 +134,19 @@ class Result:
     def pseudo_r2(self) -> float:
         """McFadden's 1 − ℓ/ℓ₀, against the model without slopes."""
         return 1 - self.loglik / self.null_loglik if self.null_loglik else np.nan
+
+    @property
+    def deviance(self) -> float:
+        """The residual deviance: twice the ℓ that is lost against a perfect fit.
+
+        For least squares it is the RSS, and for classes it is −2ℓ.
+        """
+        return self.facts.get("deviance", self.facts.get("rss", np.nan))
+
+    @property
+    def pearson_chi2(self) -> float:
+        """Pearson's χ² = Σ(y − μ)²/Var y. For least squares it is the RSS."""
+        return self.facts.get("pearson_chi2", self.facts.get("rss", np.nan))
 
     @property
     def statistics(self) -> Vector:

@@ -74,7 +74,9 @@ def _fit_lines(result: Result) -> list[str]:
             f"Residual standard error: {number(facts['residual_sd'], 4)} "
             f"on {facts['df_resid']:,.6g} df"
         )
-    if facts.get("df_resid", 1) <= 0:
+    if "pearson_chi2" in facts:
+        lines.append(_goodness_of_fit(facts))
+    elif facts.get("df_resid", 1) <= 0:
         lines.append(
             "No observations are left over to estimate errors from. Frequency weights "
             "count repeated rows, so those that sum to 1 are one observation."
@@ -100,6 +102,16 @@ def _fit_lines(result: Result) -> list[str]:
             )
             lines.append(line + test.caveat)
     return lines
+
+
+def _goodness_of_fit(facts: dict[str, float]) -> str:
+    deviance, chi2, df = facts["deviance"], facts["pearson_chi2"], facts["df_resid"]
+    if df <= 0:
+        return "No degrees of freedom are left over to judge the fit by."
+    return (
+        f"Residual deviance: {deviance:.6g} on {round(df, 2):,.10g} df   "
+        f"Pearson's χ²: {chi2:.6g}   χ²/df: {chi2 / df:.3g}"
+    )
 
 
 def _method_lines(result: Result) -> list[str]:
