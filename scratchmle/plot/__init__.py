@@ -10,8 +10,10 @@ from .boosting import (
     boosting_round,
     boosting_weights,
 )
+from .checks import counts, residuals
 from .classifiers import decision_boundary
 from .confusion import class_map, confusion_matrix
+from .curves import curve
 from .distributions import density, qq
 from .estimates import coefficients, ridge_path
 from .hypotheses import three_tests
@@ -31,11 +33,14 @@ __all__ = [
     "coefficients",
     "confusion_matrix",
     "convergence",
+    "counts",
+    "curve",
     "decision_boundary",
     "density",
     "likelihood",
     "paths",
     "qq",
+    "residuals",
     "ridge_path",
     "three_tests",
 ]
