@@ -15,6 +15,7 @@ from .base.errors import (
 )
 from .base.pickles import VERSION
 from .distributions import capture_recapture
+from .inference.anova import anova
 from .inference.bootstrap import bootstrap
 from .inference.comparison import compare
 from .inference.delta import delta_method
@@ -70,6 +71,7 @@ __all__ = [
     "WeibullRegression",
     "ZeroInflatedPoissonRegression",
     "accuracy_report",
+    "anova",
     "bootstrap",
     "capture_recapture",
     "check_derivatives",

@@ -11,7 +11,7 @@ import scipy
 from ..base.data import Data
 from ..base.errors import InputError
 from ..base.support import ZERO_OR_ONE, Support
-from ..base.types import Matrix, Term, Vector
+from ..base.types import Matrix, Vector
 from ..likelihood.design import row_arguments
 from ..likelihood.family import Predictor, call
 from .result import Result
@@ -92,23 +92,20 @@ def residuals(surface: Surface, data: Data, kind: str) -> Matrix:
     return response_residuals(surface, data)
 
 
-def draws_in(surface: Surface, data: Data) -> Term:
-    """How many draws each y adds up: 1, unless the family has a `size`."""
-    return data.per_row.get(surface.family.size or "", 1.0)
-
-
 def response_residuals(surface: Surface, data: Data) -> Matrix:
     """y − E[y]"""
     means = np.array([mean.value for mean in surface.means()])
     if len(means) > 1:
         return np.eye(len(means))[data.y] - means.T
-    return data.y - draws_in(surface, data) * means[0]
+    return data.y - data.per_row.get(surface.family.size or "", 1.0) * means[0]
 
 
 def pearson_residuals(surface: Surface, data: Data) -> Matrix:
     """(y − E[y])/√Var y"""
+    if (pearson := surface.response.pearson) is not None:
+        return call(pearson, surface.etas, *row_arguments(surface.family, data))
     gaps = response_residuals(surface, data)
-    variance = draws_in(surface, data) * call(surface.response.variance, surface.etas)
+    variance = call(surface.response.variance, surface.etas)
     return np.where(gaps == 0, 0, gaps / np.sqrt(variance))
 
 

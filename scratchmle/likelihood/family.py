@@ -63,6 +63,9 @@ class Response(NamedTuple):
     # Like `row_terms`: the highest ℓ that each row could have with an η of its own.
     saturated: Callable[..., Vector] | None = None  # classes need none: theirs is 0
     is_discrete: bool = True  # False if ℓ is the log of a density
+    # Like `row_terms`: (y − E[y])/√Var y. It is needed if `arguments` does not begin with
+    # y, or y has a `size`.
+    pearson: Callable[..., Vector] | None = None
 
 
 class NullFit(NamedTuple):

@@ -23,10 +23,16 @@ Tail: TypeAlias = tuple[Vector, Vector, Vector]  # a log-probability, its slope 
 
 class Link(NamedTuple):
     name: str
+    chances: Callable[[Vector], tuple[Vector, Vector]]  # F and 1 − F, each exact
     log_cdf: Callable[[Vector], Tail]  # log F
     log_survival: Callable[[Vector], Tail]  # log(1 − F)
     # The η at which F is p. It takes 1 − p too, whose digits a p near 1 has lost.
     quantile: Callable[[Vector, Vector], Vector]
+
+
+@np.errstate(over="ignore")
+def logistic_chances(eta: Vector) -> tuple[Vector, Vector]:
+    return 1 / (1 + np.exp(-eta)), 1 / (1 + np.exp(eta))
 
 
 def log_logistic_cdf(eta: Vector) -> Tail:
@@ -45,6 +51,11 @@ def log_logistic_survival(eta: Vector) -> Tail:
     return value, -slope, bend
 
 
+def normal_chances(eta: Vector) -> tuple[Vector, Vector]:
+    tail, is_high = scipy.special.ndtr(-np.abs(eta)), eta > 0
+    return np.abs(is_high - tail), np.abs(~is_high - tail)  # 1 − tail, or the tail
+
+
 def log_normal_survival(eta: Vector) -> Tail:
     value, slope, bend = log_normal_cdf(-eta)
     return value, -slope, bend
@@ -52,6 +63,12 @@ def log_normal_survival(eta: Vector) -> Tail:
 
 def normal_quantile(p: Vector, q: Vector) -> Vector:
     return np.where(p < q, scipy.special.ndtri(p), -scipy.special.ndtri(q))
+
+
+@np.errstate(over="ignore")
+def gumbel_chances(eta: Vector) -> tuple[Vector, Vector]:
+    log_q = -np.exp(eta)
+    return -np.expm1(log_q), np.exp(log_q)
 
 
 @np.errstate(all="ignore")
@@ -73,10 +90,20 @@ def log_gumbel_survival(eta: Vector) -> Tail:
 
 
 LOGIT = Link(
-    "logit", log_logistic_cdf, log_logistic_survival, lambda p, q: np.log(p / q)
+    "logit",
+    logistic_chances,
+    log_logistic_cdf,
+    log_logistic_survival,
+    lambda p, q: np.log(p / q),
 )
-PROBIT = Link("probit", log_normal_cdf, log_normal_survival, normal_quantile)
+PROBIT = Link(
+    "probit", normal_chances, log_normal_cdf, log_normal_survival, normal_quantile
+)
 CLOGLOG = Link(
-    "cloglog", log_gumbel_cdf, log_gumbel_survival, lambda p, q: np.log(np.log1p(p / q))
+    "cloglog",
+    gumbel_chances,
+    log_gumbel_cdf,
+    log_gumbel_survival,
+    lambda p, q: np.log(np.log1p(p / q)),
 )
 LINKS = {link.name: link for link in (LOGIT, PROBIT, CLOGLOG)}

@@ -172,6 +172,10 @@ class RegressionLikelihood(Likelihood):
 
         return sums
 
+    def beyond_rows(self, phi: Vector) -> Sums:
+        """The part of `sums` that is no weighted sum of the family's row terms."""
+        return Sums(0.0, 0.0, 0.0)
+
     def working_scores(self, phi: Vector, rows: slice) -> Matrix:
         designs, _, terms = self.row_terms(phi, rows)
         pairs = zip(designs, terms.slope, strict=True)

@@ -82,11 +82,19 @@ def means(link: Link, eta: Vector) -> list[Mean]:
 
 
 def variance(link: Link, eta: Vector) -> Vector:
-    return np.exp(link.log_cdf(eta)[0] + link.log_survival(eta)[0])  # p(1 − p)
+    p, q = link.chances(eta)
+    return p * q
+
+
+def pearson(link: Link, eta: Vector, y: Vector, failures: Vector, _: Vector) -> Vector:
+    """(y − np)/√(np(1 − p)). With q = 1 − p, y − np = yq − failures·p."""
+    p, q = link.chances(eta)
+    gap = y * q - failures * p
+    return gap / np.sqrt((y + failures) * p * q + (gap == 0))  # so that 0/0 is 0
 
 
 def draw(link: Link, eta: Vector, rng: np.random.Generator, n: int = 1) -> Vector:
-    return rng.binomial(n, np.exp(link.log_cdf(eta)[0]))
+    return rng.binomial(n, link.chances(eta)[0])
 
 
 def saturated(_: Vector, y: Vector, failures: Vector, log_ways: Vector) -> Vector:
@@ -135,6 +143,7 @@ def family_for(name: str) -> Family:
             partial(variance, link),
             partial(draw, link),
             saturated,
+            pearson=partial(pearson, link),
         ),
         support=COUNTS,
         per_row=("trials",),

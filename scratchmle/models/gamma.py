@@ -72,6 +72,7 @@ GAMMA = Family(
         draw=draw,
         saturated=lambda eta, log_y: gamma_constant(eta[1])[0] - log_y,
         is_discrete=False,
+        pearson=lambda eta, log_y: np.sqrt(eta[1]) * np.expm1(log_y - eta[0]),
     ),
     predictors=(Predictor(), Parameter("shape")),
     support=POSITIVES,

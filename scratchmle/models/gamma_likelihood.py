@@ -42,22 +42,24 @@ class GammaLikelihood(RegressionLikelihood):
         return self.data.total(log_y) if self.precisions is None else log_y.sum()
 
     @cached_property
+    def _extra_log_y(self) -> float:
+        return self.data.total(self.arguments[0]) - self.log_y_total
+
+    def beyond_rows(self, phi: Vector) -> Sums:
+        """Σ c(kw) − log y, in place of Σ w·(c(k) − log y)."""
+        if self.precisions is None or not (shape := phi[-1]) > 0:
+            return super().beyond_rows(phi)
+        counted = self.n * np.array(gamma_constant(shape))
+        value, slope, bend = self.constants(shape) - counted
+        last = np.eye(len(phi))[-1]
+        return Sums(value + self._extra_log_y, slope * last, np.diag(bend * last))
+
+    @cached_property
     def sums(self) -> SumsFunction:
         weighted = super().sums
         if self.precisions is None:
             return weighted
-        from_y = self.data.total(self.arguments[0]) - self.log_y_total
-
-        def sums(phi: Vector, order: int) -> Sums:
-            if not (shape := phi[-1]) > 0:
-                return weighted(phi, order)
-            counted = self.n * np.array(gamma_constant(shape))
-            value, slope, bend = self.constants(shape) - counted
-            last = np.eye(len(phi))[-1]
-            mended = Sums(value + from_y, slope * last, np.diag(bend * last))
-            return weighted(phi, order).plus(mended)
-
-        return sums
+        return lambda phi, order: weighted(phi, order).plus(self.beyond_rows(phi))
 
     def working_scores(self, phi: Vector, rows: slice) -> Matrix:
         scores, shape = super().working_scores(phi, rows), phi[-1]

@@ -24,6 +24,7 @@ from ..base.supervised import (
 from ..base.types import Matrix, Params, Seed, Term, Vector
 from ..inference import effects
 from ..inference.estimates import Estimates
+from ..inference.influence import Influence, influence
 from ..inference.marginal_effects import by_column, by_variable
 from ..inference.result import Result
 from ..inference.revisit import result_of
@@ -378,6 +379,33 @@ class Regression(Estimator):
         if is_scaled and rows.weights is not None:  # Var y = σ²/w
             return residuals * np.sqrt(rows.weights / fit.weight_unit)
         return residuals
+
+    def influence(self, *data: ArrayLike, **more: ArrayLike | None) -> Influence:
+        """How much each row sways the fit: its leverage, and its Cook's distance.
+
+        They are R's `hatvalues` and `cooks.distance`. A weighted row counts as a whole.
+
+        Parameters
+        ----------
+        *data : array-like
+            The data that was given to `fit`: X and y, or a formula's frame.
+        **more : array-like
+            Any other vectors that were given to `fit`, such as `sample_weight`.
+
+        Returns
+        -------
+        Influence
+            With `leverage` and `cooks_distance`, each in the order of `residuals`.
+
+        Examples
+        --------
+        >>> from scratchmle import LinearRegression
+        >>> X, y = [[1], [2], [3], [10]], [2, 3, 5, 6]
+        >>> found = LinearRegression().fit(X, y).influence(X, y)
+        >>> found.leverage.round(2), found.cooks_distance.round(1)
+        (array([0.43, 0.33, 0.27, 0.97]), array([ 0.4,  0. ,  0.3, 30.4]))
+        """
+        return influence(self, data, more)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
