@@ -25,6 +25,11 @@ def line(seed=0, n=200, p=3):
     return X, 2 + X @ np.linspace(-1, 2, p) + rng.normal(size=n)
 
 
+def ordinal(backend="auto", **options):
+    """It has no kernel, so it runs on NumPy whichever backend a test asks for."""
+    return mle.OrdinalRegression(**options)
+
+
 # A maker of each model, and true parameters for three columns.
 SLOPES = [0.5, 0.6, -0.4, 0.2]
 REGRESSIONS = {
@@ -41,12 +46,20 @@ REGRESSIONS = {
         [1.2, *SLOPES[1:], -0.7, 0.5],
     ),
     "weibull": (mle.WeibullRegression, [*SLOPES, 1.6]),
+    "binomial": (mle.BinomialRegression, SLOPES),
+    "binomial probit": (partial(mle.BinomialRegression, link="probit"), SLOPES),
+    "cloglog": (partial(mle.BinomialRegression, link="cloglog"), [-0.5, *SLOPES[1:]]),
+    "gamma": (mle.GammaRegression, [*SLOPES, 2.5]),
+    "ordinal": (partial(ordinal, link="logit"), [*SLOPES[1:], -1, 0.2, 1.1]),
+    "ordinal probit": (partial(ordinal, link="probit"), [*SLOPES[1:], -0.5, 0.6]),
 }
+BINOMIALS = ["binomial", "binomial probit", "cloglog"]
+ORDINALS = ["ordinal", "ordinal probit"]
 CLIMBED = [name for name in REGRESSIONS if name not in ("linear", "ridge")]
 
 
 def regression(name, seed=0, n=300):
-    """(a maker of the model, X, y, and any exposure or event)"""
+    """(a maker of the model, X, y, and any exposure, trials or event)"""
     rng = np.random.default_rng(seed)
     (make, params), X = REGRESSIONS[name], columns(rng, n, 3)
     if name == "multinomial":
@@ -63,6 +76,8 @@ def regression(name, seed=0, n=300):
         if name in ("poisson", "negbin", "zip")
         else {}
     )
+    if name in BINOMIALS:
+        more = {"trials": rng.integers(1, 6, n)}
     y = make().sample(X, params=params, seed=rng, **more)
     if name == "weibull":
         stop = rng.exponential(5, n)

@@ -229,10 +229,14 @@ cdef inline Tails cloglog_tails(double eta) noexcept nogil:
 cdef inline void binomial_row(
     Tails it, Py_ssize_t i, In y, In extra, Out loglik, Out slope, Out curvature
 ) noexcept nogil:
-    """`extra` holds the failures, and then log C(n, y). In it, 0·∞ is 0."""
+    """`extra` holds the failures, log p̂, log q̂ and ℓ*. Here 0·∞ is 0."""
     cdef double s = y[i], f = extra[i]
-    loglik[i] = (s * it.success.value if s > 0 else 0) + extra[BLOCK + i]
-    loglik[i] += f * it.failure.value if f > 0 else 0
+    cdef double a = it.success.value - extra[BLOCK + i]
+    cdef double b = it.failure.value - extra[2 * BLOCK + i]
+    cdef double far = (s * a if s > 0 else 0) + (f * b if f > 0 else 0)
+    cdef double near = -s * exp_gap_near_zero(a) - f * exp_gap_near_zero(b)
+    cdef double furthest = fabs(a) if fabs(a) > fabs(b) else fabs(b)
+    loglik[i] = extra[3 * BLOCK + i] + (near if furthest < 0.1 else far)
     slope[i] = s * it.success.slope + (f * it.failure.slope if f > 0 else 0)
     curvature[i] = s * it.success.bend + (f * it.failure.bend if f > 0 else 0)
 

@@ -5,6 +5,7 @@ series for the difference itself.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import scipy
@@ -164,13 +165,17 @@ def _stirling_sum(t: Vector, a: float) -> Vector:
     )
 
 
-def log_factorial(y: Vector) -> Vector:
-    """log Γ(y + 1). Small counts repeat, so they are looked up in a table."""
+def tabulated(function: Callable[[Vector], Vector], y: Vector) -> Vector:
+    """A function of counts. Small ones repeat, so they are looked up in a table."""
     if len(y) > 2000 and (most := y.max()) < len(y) and y.min() >= 0:
         whole = y.astype(np.intp)
         if (whole == y).all():
-            return scipy.special.gammaln(np.arange(most + 1) + 1)[whole]
-    return scipy.special.gammaln(y + 1)
+            return function(np.arange(most + 1))[whole]
+    return function(y)
+
+
+def log_factorial(y: Vector) -> Vector:
+    return tabulated(lambda m: scipy.special.gammaln(m + 1), y)  # log Γ(y + 1)
 
 
 def log_normal_cdf(z: Vector) -> tuple[Vector, Vector, Vector]:

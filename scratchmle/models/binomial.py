@@ -1,10 +1,15 @@
 """Binomial regression: y successes in n trials, as in a dose-response table.
 
-    p = F(η)        ℓ = y log p + (n − y) log(1 − p) + log C(n, y)
+    p = F(η),  q = 1 − p        ℓ = y log p + (n − y) log q + log C(n, y)
 
 That is n rows of logistic or probit regression in one, and a constant. So the estimates
 and their errors are the same as theirs, but ℓ and AIC are those of the counts.
 likelihood/links.py has each link's F.
+
+With many trials those three terms are huge, and nearly cancel. So we measure ℓ from the
+row's best, ℓ*, which it has at p̂ = y/n:
+
+    ℓ = ℓ* + y log(p/p̂) + (n − y) log(q/q̂)
 """
 
 from functools import partial
@@ -25,12 +30,12 @@ from ..inference.estimates import Estimates, odds_ratios_table
 from ..inference.make_result import make_result
 from ..inference.revisit import result_of
 from ..likelihood.base import Prior
+from ..likelihood.binomial_terms import best_binomial, log_ratio, times
 from ..likelihood.design import typical
 from ..likelihood.family import Family, Mean, NullFit, Response, RowTerms
-from ..likelihood.links import LINKS, Link
+from ..likelihood.links import CLOGLOG, LINKS, Link
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood
-from ..likelihood.special import log_factorial
 from .firth import Jeffreys
 from .new_rows import surface_of
 from .regression import Regression
@@ -44,26 +49,27 @@ from .successes import (
 
 
 def row_terms(
-    link: Link, eta: Vector, successes: Vector, failures: Vector, log_ways: Vector
+    link: Link,
+    eta: Vector,
+    y: Vector,
+    failures: Vector,
+    log_p_hat: Vector,
+    log_q_hat: Vector,
+    best: Vector,
 ) -> RowTerms:
-    """ℓ is linear in log p and log(1 − p), and so are its derivatives in theirs."""
-    loglik, slope, curvature = (
-        times(successes, of_p) + times(failures, of_q)
-        for of_p, of_q in zip(link.log_cdf(eta), link.log_survival(eta), strict=True)
+    log_p, p_slope, p_bend = link.log_cdf(eta)
+    log_q, q_slope, q_bend = link.log_survival(eta)
+    return RowTerms(
+        loglik=best + log_ratio(y, log_p - log_p_hat, failures, log_q - log_q_hat),
+        slope=times(y, p_slope) + times(failures, q_slope),  # for the logit, y − np
+        curvature=times(y, p_bend) + times(failures, q_bend),  # and −npq
     )
-    return RowTerms(loglik + log_ways, slope, curvature)
 
 
-def times(factor: Vector, term: Vector) -> Vector:
-    """Their product, in which 0·∞ is 0: what never happened may be impossible."""
-    return factor * np.where(factor == 0, 0, term)
-
-
-def arguments(data: Data) -> tuple[Vector, Vector, Vector]:
-    """y, n − y and log C(n, y), which no parameter changes."""
-    y, n = data.y, trials_in(data)
-    failures = n - y
-    return y, failures, log_factorial(n) - log_factorial(y) - log_factorial(failures)
+def arguments(data: Data) -> tuple[Vector, ...]:
+    """y, n − y, log p̂, log q̂ and ℓ*, none of which depends on a parameter."""
+    y, failures = data.y, trials_in(data) - data.y
+    return y, failures, *best_binomial(y, failures)
 
 
 def information(link: Link, eta: Vector) -> Vector:
@@ -86,7 +92,7 @@ def variance(link: Link, eta: Vector) -> Vector:
     return p * q
 
 
-def pearson(link: Link, eta: Vector, y: Vector, failures: Vector, _: Vector) -> Vector:
+def pearson(link: Link, eta: Vector, y: Vector, failures: Vector, *_: Vector) -> Vector:
     """(y − np)/√(np(1 − p)). With q = 1 − p, y − np = yq − failures·p."""
     p, q = link.chances(eta)
     gap = y * q - failures * p
@@ -97,21 +103,15 @@ def draw(link: Link, eta: Vector, rng: np.random.Generator, n: int = 1) -> Vecto
     return rng.binomial(n, link.chances(eta)[0])
 
 
-def saturated(_: Vector, y: Vector, failures: Vector, log_ways: Vector) -> Vector:
-    """ℓ at p = y/n, where 0 log 0 = 0."""
-    n = np.maximum(y + failures, 1)
-    return log_ways + sum(c * np.log(np.maximum(c, 1) / n) for c in (y, failures))
-
-
-def escapes(successes: Vector, failures: Vector, _: Vector) -> list[Matrix]:
+def escapes(successes: Vector, failures: Vector, *_: Vector) -> list[Matrix]:
     """A success minds a smaller η, and a failure a larger. A row may have both."""
     return [1.0 * (successes > 0)[:, None], -1.0 * (failures > 0)[:, None]]
 
 
 def null_fit(link: Link, likelihood: RegressionLikelihood) -> NullFit:
-    """With no slopes, p is the share of successes. With an offset, we have to climb."""
+    """With no slopes, p is the share of successes. Only an offset leaves any way to climb."""
     data = likelihood.data
-    successes, failures, log_ways = map(data.total, likelihood.arguments)
+    successes, failures = map(data.total, likelihood.arguments[:2])
     if not (successes and failures):
         if not likelihood.intercept or isinstance(likelihood.prior, Jeffreys):
             return NullFit(0.0, None)
@@ -120,14 +120,11 @@ def null_fit(link: Link, likelihood: RegressionLikelihood) -> NullFit:
             ", so the likelihood keeps rising as the intercept runs to infinity. Check y "
             "and trials."
         )
-    counts = np.array([successes, failures])
-    shares = counts / counts.sum()
-    intercept = float(link.quantile(*shares))
-    if data.offset is None:
-        return NullFit(intercept, float(counts @ np.log(shares)) + log_ways)
-    # Under cloglog, a failure far to the right would have a probability of 0.
-    offset = data.offset.max() if link.name == "cloglog" else typical(data.offset)
-    null = climb_without_slopes(likelihood, [intercept - offset])
+    intercept = link.quantile(*np.divide([successes, failures], successes + failures))
+    if data.offset is not None:
+        # Under cloglog, a failure far to the right would have a probability of 0.
+        intercept -= data.offset.max() if link is CLOGLOG else typical(data.offset)
+    null = climb_without_slopes(likelihood, [float(intercept)])
     return NullFit(null.phi, null.sums.value)
 
 
@@ -142,7 +139,7 @@ def family_for(name: str) -> Family:
             partial(means, link),
             partial(variance, link),
             partial(draw, link),
-            saturated,
+            saturated=lambda eta, *arguments: arguments[-1],
             pearson=partial(pearson, link),
         ),
         support=COUNTS,

@@ -72,7 +72,7 @@ def with_named_columns(
 ) -> dict[str, Any]:
     """`more`, with the frame's columns for the vectors that a formula's fit named."""
     more = {name: values for name, values in more.items() if values is not None}
-    if (formula := model._formula) is None:
+    if (formula := vars(model).get("_formula")) is None:
         return more
     present = formula.columns_of(X)
     more = {k: v for k, v in formula.more_columns.items() if v in present} | more

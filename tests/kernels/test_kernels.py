@@ -10,10 +10,12 @@ from scratchmle.kernels.backend import Backend, compiled
 from scratchmle.kernels.loops import ROW_TERMS
 from scratchmle.kernels.rows import Rows
 from scratchmle.likelihood import chain_rule
+from scratchmle.likelihood.binomial_terms import best_binomial
 from scratchmle.likelihood.design import design_matrix, make_pass
 from scratchmle.likelihood.family import Parameter
 from scratchmle.likelihood.squares import SQUARES
-from scratchmle.models import logistic, multinomial, zero_inflated
+from scratchmle.models import binomial, logistic, multinomial, zero_inflated
+from scratchmle.models.gamma import GAMMA
 from scratchmle.models.negative_binomial import NEGATIVE_BINOMIAL
 from scratchmle.models.normal import NORMAL
 from scratchmle.models.poisson import POISSON
@@ -42,6 +44,11 @@ def lifetimes(rng, n):
     return rng.normal(size=n), rng.integers(0, 2, n).astype(float)
 
 
+def successes(rng, n):
+    y, failures = rng.integers(0, 4, (2, n)).astype(float)
+    return y, failures, *best_binomial(y, failures)
+
+
 # family, a maker of (y, extra), and the largest |η| at which its ℓ is finite
 FAMILIES = {
     "logistic": (logistic.family_for(np.arange(2)), labels, 1e4),
@@ -53,6 +60,10 @@ FAMILIES = {
     "negative_binomial": (NEGATIVE_BINOMIAL, counts, 200),
     "zero_inflated": (zero_inflated.family((0,)), counts, 300),
     "weibull": (WEIBULL, lifetimes, 300),
+    "binomial_logit": (binomial.family_for("logit"), successes, 1e4),
+    "binomial_probit": (binomial.family_for("probit"), successes, 1e4),
+    "binomial_cloglog": (binomial.family_for("cloglog"), successes, 600),
+    "gamma": (GAMMA, reals, 600),
 }
 LAYOUTS = [
     np.ascontiguousarray,
@@ -164,6 +175,8 @@ def test_kernel_refuses_sizes_that_disagree():
     for arguments in [
         ("logistic", rows._replace(y=np.zeros(9)), widths),
         ("logistic", rows._replace(centre=np.zeros(1)), widths),
+        ("logistic", rows._replace(extra=(rows.y, np.zeros(9))), widths),
+        ("logistic", rows._replace(extra=(rows.y,) * 5), widths),
         ("logistic", rows, [4]),
         ("logistic", rows, [3, 1]),
         ("unknown", rows, widths),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from simulated import REGRESSIONS, regression
+from simulated import ORDINALS, REGRESSIONS, regression
 
 import scratchmle as mle
 from scratchmle.distributions import Pareto, Uniform
@@ -65,12 +65,12 @@ def test_classifiers_need_a_column(make, backend):
         make(backend=backend).fit_formula("label ~ 1", FRAME)
 
 
-@pytest.mark.parametrize("name", REGRESSIONS)
+@pytest.mark.parametrize("name", [k for k in REGRESSIONS if k not in ORDINALS])
 def test_an_offset_alone_leaves_nothing_to_estimate(name):
-    make, X, y, _ = regression(name)
+    make, X, y, more = regression(name)
     frame = pd.DataFrame({"y": y, "o": X[:, 0]})
     with pytest.raises(mle.InputError, match="no coefficient to estimate"):
-        make().fit_formula("y ~ 0 + offset(o)", frame)
+        make().fit_formula("y ~ 0 + offset(o)", frame, **more)
 
 
 @pytest.mark.parametrize(

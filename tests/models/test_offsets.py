@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from simulated import REGRESSIONS, line, regression, with_ones
+from simulated import ORDINALS, REGRESSIONS, line, regression, with_ones
 
 import scratchmle as mle
 
@@ -21,7 +21,10 @@ def test_an_offset_in_the_span_only_shifts_the_coefficients(name, n, backend):
         make(backend=backend).fit(X, y, offset=o, **more) for o in (None, offset)
     )
     expected = plain.result_.params.copy()
-    expected[:2] -= [900, 0.5]
+    if name in ORDINALS:  # the cuts are minus the intercepts
+        expected += [-0.5, 0, 0, *np.full(len(plain.cuts_), 900)]
+    else:
+        expected[:2] -= [900, 0.5]
     assert_allclose(shifted.result_.params, expected, atol=1e-6)
     assert_allclose(shifted.result_.se, plain.result_.se, rtol=1e-5)
     assert_allclose(shifted.result_.loglik, plain.result_.loglik)
