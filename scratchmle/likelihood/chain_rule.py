@@ -51,7 +51,7 @@ def linear_predictors(
     etas, start = [], 0
     for Z in designs:
         part = beta[start : start + Z.shape[1]]
-        etas.append(part[0] if len(part) == 1 and start > 0 else Z @ part)
+        etas.append(part[0] if len(part) == 1 and etas else Z @ part)
         start += len(part)
     if offset is not None:
         etas[0] = etas[0] + offset

@@ -181,6 +181,17 @@ class RegressionLikelihood(Likelihood):
         pairs = zip(designs, terms.slope, strict=True)
         return np.vstack([Z.T * slope for Z, slope in pairs]).T  # ∇ℓᵢ = ℓ′ᵢzᵢ
 
+    def hessian_diagonal(self, phi: Vector) -> Vector:
+        """Σ wᵢℓ″ᵢzᵢⱼ² for each j"""
+        total = np.zeros(len(phi))
+        for rows in self.row_blocks():
+            designs, _, terms = self.row_terms(phi, rows)
+            w = np.ones(len(designs[0])) if self.weights is None else self.weights[rows]
+            total += np.concatenate(
+                [(w * terms.curvature[a][a]) @ Z**2 for a, Z in enumerate(designs)]
+            )
+        return total
+
     def expected_information(self, phi: Vector) -> Matrix:
         if self.family.is_censored(self.data):
             return super().expected_information(phi)  # it depends on the censoring
