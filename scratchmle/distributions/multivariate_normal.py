@@ -76,11 +76,14 @@ def cumulative(X: Matrix, mean: Vector, covariance: Matrix) -> Vector:
 
 
 def pairs(A: Matrix, B: Matrix) -> Matrix:
-    """tr(AEBF), for each two of the symmetric matrices E and F that move one entry of Σ."""
-    i, j = np.tril_indices(len(A))
+    """tr(AEBF), for each two of the symmetric matrices E and F that move one entry of Σ.
+
+    A and B may be stacks of matrices.
+    """
+    i, j = np.tril_indices(A.shape[-1])
     half = np.where(i == j, 0.5, 1.0)
     products = sum(
-        A[np.ix_(a, b)] * B[np.ix_(c, d)]
+        A[..., a[:, None], b] * B[..., c[:, None], d]
         for a, c in [(i, j), (j, i)]
         for b, d in [(i, j), (j, i)]
     )
