@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from .arrays import Features, as_column, as_vector, read_features, require
 from .errors import InputError
 from .labels import check_classes, encode, recode, without_unused
+from .lifetimes import checked_response, read_upper
 from .options import check_choice
 from .support import REALS, Support
 from .types import Vector
@@ -45,12 +46,65 @@ class Data:
     @property
     def vectors(self) -> tuple[str, ...]:
         """The names of what came beside X and y, and could not be left out."""
-        names = [k for k, v in self.per_row.items() if k != "event" or not v.all()]
+        matters = {
+            "event": self.is_censored and "upper" not in self.per_row,
+            "upper": self.is_censored,
+            "entry": self.entry is not None,
+            "at_limit": False,  # the model finds it from y
+        }
+        names = [name for name in self.per_row if matters.get(name, True)]
         if self.weights is not None:
             names.append("sample_weight")
         if self.groups is not None:
             names.append("groups")
         return tuple(names)
+
+    @cached_property
+    def is_exact(self) -> Vector:
+        """For each row, whether y is its value, and not just a bound on it."""
+        if "upper" in self.per_row:
+            return self.per_row["upper"] == self.y
+        if "event" in self.per_row:
+            return self.per_row["event"] > 0
+        if "at_limit" in self.per_row:
+            return self.per_row["at_limit"] == 0
+        return np.ones(len(self.y), bool)
+
+    @cached_property
+    def is_censored(self) -> bool:
+        return bool(self.per_row) and not self.is_exact.all()
+
+    @cached_property
+    def upper(self) -> Vector:
+        """Each lifetime lay in (y, upper]. They are equal where it is exact."""
+        if "upper" in self.per_row:
+            return self.per_row["upper"]
+        return np.where(self.is_exact, self.y, np.inf) if self.is_censored else self.y
+
+    @cached_property
+    def lower(self) -> Vector:
+        """y; or 0 for a row that was not seen to last beyond its entry."""
+        return (
+            self.y if self.entry is None else np.where(self.y > self.entry, self.y, 0)
+        )
+
+    @cached_property
+    def has_intervals(self) -> bool:
+        """Whether some row is censored in any way but on the right."""
+        if "upper" not in self.per_row:
+            return False
+        return bool((~self.is_exact & ((self.upper < np.inf) | (self.y == 0))).any())
+
+    @cached_property
+    def entry(self) -> Vector | None:
+        """When each row was first watched; None if all were from the start."""
+        entry = self.per_row.get("entry")
+        return entry if entry is not None and entry.any() else None
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every y is exact, and none could have been missed."""
+        return not self.is_censored and self.entry is None
 
     @cached_property
     def y_total(self) -> float:
@@ -114,8 +168,14 @@ def read_data(
     response = as_vector(y, "y", len(features.values))
     data = with_vectors(features, response, sample_weight, groups, None, **per_row)
     if support is not REALS:
-        require(support.holds(response), response, "y", support.words)
+        data = within(support, data, "y")
     return data.counted()
+
+
+def within(support: Support, data: Data, name: str) -> Data:
+    """The data, if its response lies in the support."""
+    y = checked_response(data.y, name, support, data.per_row)
+    return data if y is data.y else replace(data, y=y)
 
 
 def read_classes(
@@ -178,8 +238,10 @@ def total_offset(per_row: Mapping[str, Vector]) -> Vector | None:
 
 
 def read_per_row(values: Any, name: str, n_rows: int) -> Vector:
-    if name == "offset" and isinstance(values, Real):
+    if name in ("offset", "entry") and isinstance(values, Real):
         values = np.full(n_rows, values)
+    if name == "upper":
+        return read_upper(values, n_rows)
     vector = as_vector(values, name, n_rows)
     if name == "event":
         is_flag = (vector == 0) | (vector == 1)

@@ -9,9 +9,10 @@ from .multivariate_normal import MultivariateNormal
 from .negative_binomial import NegativeBinomial
 from .noncentral_chi_square import NoncentralChiSquare
 from .normal import LogNormal, Normal
+from .pareto import Pareto
 from .poisson import Poisson, ZeroInflatedPoisson
 from .student_t import StudentT
-from .uniform import Pareto, Uniform
+from .uniform import Uniform
 from .weibull import Exponential, Weibull
 
 __all__ = [

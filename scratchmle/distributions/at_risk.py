@@ -15,6 +15,7 @@ from .sample import Sample
 STEPS = 4000
 
 
+@np.errstate(all="ignore")
 def information_at_risk(family: Any, sample: Sample, theta: Vector) -> Matrix:
     longest = sample.ends[1]
     first = np.clip(
@@ -24,20 +25,27 @@ def information_at_risk(family: Any, sample: Sample, theta: Vector) -> Matrix:
     times = np.sqrt(edges[:-1] * edges[1:])
 
     def hazard_so_far(t: Vector) -> Vector:
-        return -family.loglik(t, *theta, event=np.zeros(len(t)))
+        return np.where(t > 0, -family.log_survival(t, *theta).loglik, 0)
 
-    def slopes(event: float) -> Matrix:
-        of_each = family.derivatives(times, *theta, event=np.full(STEPS, event))[0]
-        return np.array([np.broadcast_to(slope, STEPS) for slope in of_each])
+    def hazard_until(stops: Vector) -> Vector:
+        """Σᵢ wᵢ min(Hᵢ, H) at each edge: what all the rows went through, up to there."""
+        order = np.argsort(stops)
+        x = stops[order]
+        weights = np.ones(len(x)) if sample.weights is None else sample.weights[order]
+        n_ended = np.searchsorted(x, edges)
+        ended = np.append(0, np.cumsum(weights * hazard_so_far(x)))[n_ended]
+        still_watched = sample.n - np.append(0, np.cumsum(weights))[n_ended]
+        return ended + still_watched * hazard_so_far(edges)
 
-    # Σᵢ wᵢ min(Hᵢ, H) at each edge. Its steps are the hazard that all the rows went through.
-    order = np.argsort(sample.x)
-    x = sample.x[order]
-    weights = np.ones(len(x)) if sample.weights is None else sample.weights[order]
-    n_ended = np.searchsorted(x, edges)
-    ended = np.append(0, np.cumsum(weights * hazard_so_far(x)))[n_ended]
-    still_watched = sample.n - np.append(0, np.cumsum(weights))[n_ended]
-    exposure = np.maximum(np.diff(ended + still_watched * hazard_so_far(edges)), 0)
+    unseen = 0 if sample.entry is None else hazard_until(sample.entry)
+    exposure = np.maximum(np.diff(hazard_until(sample.x) - unseen), 0)
 
-    by_log_hazard = slopes(1.0) - slopes(0.0)  # log h = log f − log S
+    of_density = family.derivatives(times, *theta)[0]
+    of_survival = family.log_survival(times, *theta).slope
+    by_log_hazard = np.array(  # log h = log f − log S
+        [
+            np.broadcast_to(f - s, STEPS)
+            for f, s in zip(of_density, of_survival, strict=True)
+        ]
+    )
     return (by_log_hazard * exposure) @ by_log_hazard.T

@@ -16,8 +16,10 @@ from ..base.options import check_count, read_params
 from ..base.support import Support
 from ..base.types import Params, Seed, Vector
 from ..fitting.optimum import Optimum
-from ..fitting.pipeline import climb
+from ..fitting.spread import climb_or_spread
+from ..inference.effects import Prediction
 from ..inference.make_result import make_result
+from ..inference.quantiles import of_distribution
 from ..inference.result import Result
 from ..inference.sandwich import KINDS
 from ..likelihood.base import Likelihood
@@ -50,6 +52,9 @@ class Distribution(Estimator):
     cumulative(x)    P(X ≤ x)
     quantile(q)      its inverse; a discrete family may leave this out
     draw(rng, n)     a random sample; by default, quantiles of uniform draws
+
+    A family of lifetimes adds `log_survival(x)` and `log_cdf(x)`, with their derivatives.
+    From those, likelihood/censoring.py makes every kind of censored row.
 
     Parameters
     ----------
@@ -88,7 +93,8 @@ class Distribution(Estimator):
     title: ClassVar[str]
     parameters: ClassVar[Mapping[str, Range]]
     support: ClassVar[Support]
-    is_lifetime: ClassVar[bool] = False  # its formulas take `event`
+    is_lifetime: ClassVar[bool] = False  # it has `log_survival` and `log_cdf`
+    spread: ClassVar[str] = ""  # a lifetime's shape or σ
     nests: ClassVar[Mapping[str, bool]] = MappingProxyType({})  # as in form.py
     distribution: ClassVar[str | None] = (
         None  # the name that its regression knows it by
@@ -106,6 +112,8 @@ class Distribution(Estimator):
 
         def loglik(self, *args: Any, **kwargs: Any) -> Any: ...
         def cumulative(self, *args: Any, **kwargs: Any) -> Any: ...
+        def log_survival(self, *args: Any, **kwargs: Any) -> Any: ...
+        def log_cdf(self, *args: Any, **kwargs: Any) -> Any: ...
 
     def fit(
         self,
@@ -114,6 +122,8 @@ class Distribution(Estimator):
         *,
         sample_weight: ArrayLike | None = None,
         event: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        entry: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
         """Estimate the parameters that were not given.
@@ -128,6 +138,11 @@ class Distribution(Estimator):
             How many times each row counts.
         event : array of shape (n,), optional
             For lifetimes: 1 where it ended, and 0 where it was right-censored.
+        upper : array of shape (n,), optional
+            For lifetimes: each lay in (x, upper]. x may be 0, and upper infinite. They
+            are equal where it is exact.
+        entry : array of shape (n,), optional
+            For lifetimes: the age from which each was watched.
         groups : array of shape (n,), optional
             Each row's cluster, for cov="cluster".
 
@@ -135,7 +150,9 @@ class Distribution(Estimator):
         -------
         self
         """
-        sample = read_sample_of(self, x, y, sample_weight, event, groups)
+        sample = read_sample_of(
+            self, x, y, sample_weight, groups, event=event, upper=upper, entry=entry
+        )
         likelihood = sample_likelihood(self, sample)
         optimum = best_fit(self, likelihood, sample)  # the closed form, or else a climb
         return self.store(likelihood, make_result(optimum, self))
@@ -160,6 +177,8 @@ class Distribution(Estimator):
         *,
         sample_weight: ArrayLike | None = None,
         event: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        entry: ArrayLike | None = None,
     ) -> Likelihood:
         """ℓ of the parameters that are not held fixed. It needs no fit.
 
@@ -171,6 +190,11 @@ class Distribution(Estimator):
             How many times each row counts.
         event : array of shape (n,), optional
             For lifetimes: 1 where it ended, and 0 where it was right-censored.
+        upper : array of shape (n,), optional
+            For lifetimes: each lay in (x, upper]. x may be 0, and upper infinite. They
+            are equal where it is exact.
+        entry : array of shape (n,), optional
+            For lifetimes: the age from which each was watched.
 
         Returns
         -------
@@ -178,9 +202,10 @@ class Distribution(Estimator):
             It gives ℓ, the score and the Hessian at any parameters.
         """
         model = self.as_fitted()
-        return sample_likelihood(
-            model, read_sample_of(model, x, None, sample_weight, event, None)
+        sample = read_sample_of(
+            model, x, None, sample_weight, None, event=event, upper=upper, entry=entry
         )
+        return sample_likelihood(model, sample)
 
     @np.errstate(all="ignore")
     def logpdf(self, x: ArrayLike) -> Vector:
@@ -272,6 +297,34 @@ class Distribution(Estimator):
             ()
         ]
 
+    def quantile_interval(self, q: ArrayLike = 0.5, level: float = 0.95) -> Prediction:
+        """A fitted quantile, by default the median, and its confidence interval.
+
+        The error is by the delta method. For a positive variable the interval is made
+        on the log scale, so it stays above 0.
+
+        Parameters
+        ----------
+        q : float or array, default=0.5
+            Probabilities, between 0 and 1.
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        Prediction
+            The named tuple (estimate, lower, upper, se), each in the shape of q.
+
+        Examples
+        --------
+        >>> from scratchmle.distributions import Exponential
+        >>> fit = Exponential().fit([1, 2, 3, 4], event=[1, 1, 1, 0])
+        >>> median, lower, upper, _ = fit.quantile_interval(0.5)
+        >>> print(f"{median:.2f} ({lower:.2f} to {upper:.2f})")
+        2.31 (0.75 to 7.16)
+        """
+        return of_distribution(self.as_fitted(), *read_points(q, "q"), level)
+
     def sample(
         self, n: int, seed: Seed = None, *, params: Params | None = None
     ) -> Vector:
@@ -346,9 +399,13 @@ class Distribution(Estimator):
         """
         return {}
 
+    def possible(self, sample: Sample) -> dict[str, Range]:
+        """Where the data confines some parameters. Usually only a cliff does."""
+        return self.cliffs(sample)
+
     def search(self, likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
         """How to climb, where there is no closed form."""
-        return climb(likelihood, start, solver)
+        return climb_or_spread(likelihood, start, solver, self.spread)
 
     def draw(self, *args: Any, **kwargs: Any) -> Any:
         rng, n, *params = args
@@ -402,14 +459,3 @@ class Distribution(Estimator):
             "or use more data.",
             [name],
         )
-
-    def check_lifetimes(self, sample: Sample, spread: str, scale: str) -> None:
-        """The two ways in which lifetimes can leave a likelihood without a top."""
-        if sample.events == 0:
-            raise self.no_maximum(scale, "every row is censored")
-        ended = sample.x if sample.event is None else sample.x[sample.event > 0]
-        is_free = getattr(self, spread) is None and spread not in (self.bounds or ())
-        if is_free and getattr(self, scale) is None and ended.min() == sample.ends[1]:
-            raise self.no_maximum(
-                spread, "every observed value is the same, and none is larger"
-            )

@@ -22,9 +22,11 @@ from ..base.estimator import with_options
 from ..base.support import POSITIVES
 from ..base.types import Vector
 from ..inference.make_result import make_result
+from ..likelihood.family import RowTerms
 from ..likelihood.special import log_gap, stirling_error, trigamma
 from .base import Derivatives, Distribution, parameter
-from .gamma_tail import log_front, log_survival, survival_derivatives
+from .gamma_tail import log_front, log_lower, log_upper, tail_terms
+from .lifetimes import check_lifetimes
 from .likelihood import best_fit, sample_likelihood
 from .sample import Sample, read_sample_of
 
@@ -43,7 +45,7 @@ class Gamma(Distribution):
     """Positive, skewed values, such as the wait for several events in a row.
 
     The mean is shape·scale, and the fit makes it x̄. The shape has no closed form.
-    Lifetimes may be censored: see `event` in `fit`.
+    Lifetimes may be censored: see `event`, `upper` and `entry` in `fit`.
 
     Parameters
     ----------
@@ -79,54 +81,48 @@ class Gamma(Distribution):
     parameters = {"shape": POSITIVE, "scale": POSITIVE}
     support = POSITIVES
     is_lifetime = True
+    spread = "shape"
     nests = {"exponential": False}
 
-    def loglik(
-        self, x: Vector, shape: float, scale: float, event: Vector | None = None
-    ) -> Vector:
+    def loglik(self, x: Vector, shape: float, scale: float) -> Vector:
         if np.ndim(shape):  # a shape for each row: (k − 1) log z − z − log Γ(k) − log s
             z, log_gamma = x / scale, scipy.special.gammaln(shape)
             return (shape - 1) * np.log(z) - z - log_gamma - np.log(scale)
-        loglik = log_gamma_density(x, shape, shape * scale)
-        if event is not None:
-            loglik[event == 0] = log_survival(shape, x[event == 0] / scale)
-        return loglik
+        return log_gamma_density(x, shape, shape * scale)
 
-    def derivatives(
-        self, x: Vector, shape: float, scale: float, event: Vector | None = None
-    ) -> Derivatives:
+    def derivatives(self, x: Vector, shape: float, scale: float) -> Derivatives:
         z = x / scale
-        terms = np.array(
-            np.broadcast_arrays(
-                np.log(z) - scipy.special.digamma(shape),  # ∂ℓ/∂k
-                (z - shape) / scale,  # ∂ℓ/∂s
-                -trigamma(shape),  # ∂²ℓ/∂k²
-                -1 / scale,  # ∂²ℓ/∂s∂k
-                (shape - 2 * z) / scale**2,  # ∂²ℓ/∂s²
-            )
-        )
-        if event is not None:
-            terms[:, event == 0] = survival_derivatives(shape, scale, z[event == 0])
-        return list(terms[:2]), [[terms[2]], list(terms[3:])]
+        by_k = np.log(z) - scipy.special.digamma(shape)  # ∂ℓ/∂k
+        by_s = (z - shape) / scale  # ∂ℓ/∂s
+        by_kk, by_sk = -trigamma(shape), -1 / scale  # ∂²ℓ/∂k², ∂²ℓ/∂s∂k
+        by_ss = (shape - 2 * z) / scale**2  # ∂²ℓ/∂s²
+        return [by_k, by_s], [[by_kk], [by_sk, by_ss]]
+
+    def log_survival(self, x: Vector, shape: float, scale: float) -> RowTerms:
+        return tail_terms(log_upper, x, shape, scale)
+
+    def log_cdf(self, x: Vector, shape: float, scale: float) -> RowTerms:
+        return tail_terms(log_lower, x, shape, scale)
 
     def closed_form(self, sample: Sample) -> tuple | None:
-        if self.shape is None or sample.event is not None:
+        if self.shape is None or not sample.is_complete:
             return None
         return self.shape, sample.average / self.shape
 
     def first_guess(self, sample: Sample) -> tuple:
-        self.check_lifetimes(sample, "shape", "scale")
-        mean = sample.average * sample.n / sample.events
+        check_lifetimes(self, sample, "scale")
+        rough = sample.rough
+        mean = rough.average * rough.n / rough.events
         if self.scale is not None:
             return mean / self.scale, self.scale
-        few = self.condense(sample)
-        gap = few.mean(log_gap(few.x, sample.average))
+        few = self.condense(rough)
+        gap = few.mean(log_gap(few.x, rough.average))
         shape = self.shape or (shape_for_gap(gap) if gap > 0 else 1.0)
         return shape, mean / shape
 
     def condense(self, sample: Sample) -> Sample:
         """ℓ needs only x̄ and ḡ, and the two values x̄(1 ± d) can have the same."""
-        if sample.event is None and len(sample.x) > 100:
+        if sample.is_complete and len(sample.x) > 100:
             mean = sample.average
             gap = np.log(mean) - sample.log_mean
             if 1e-3 < gap < 100:  # or else rounding would show
@@ -142,6 +138,8 @@ class Gamma(Distribution):
         *,
         sample_weight: ArrayLike | None = None,
         event: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        entry: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
         """Estimate the parameters that were not given.
@@ -156,6 +154,11 @@ class Gamma(Distribution):
             How many times each row counts.
         event : array of shape (n,), optional
             For lifetimes: 1 where it ended, and 0 where it was right-censored.
+        upper : array of shape (n,), optional
+            For lifetimes: each lay in (x, upper]. x may be 0, and upper infinite. They
+            are equal where it is exact.
+        entry : array of shape (n,), optional
+            For lifetimes: the age from which each was watched.
         groups : array of shape (n,), optional
             Each row's cluster, for cov="cluster".
 
@@ -163,10 +166,12 @@ class Gamma(Distribution):
         -------
         self
         """
-        sample = read_sample_of(self, x, y, sample_weight, event, groups)
+        sample = read_sample_of(
+            self, x, y, sample_weight, groups, event=event, upper=upper, entry=entry
+        )
         # When k is large, k and s are almost perfectly correlated, but k and m are not.
         given = self.shape, self.scale, self.bounds, self.start, self.learning_rate
-        by_mean = all(option is None for option in (*given, sample.event))
+        by_mean = all(option is None for option in given) and sample.is_complete
         by_mean = by_mean and not (callable(self.solver) or self.verbose)
         family = GammaByMean(**self.get_params()) if by_mean else self
         likelihood = sample_likelihood(family, sample)
@@ -199,14 +204,10 @@ class Gamma(Distribution):
 class GammaByMean(Gamma):
     """The same family, with the mean m in the place of the scale."""
 
-    def loglik(
-        self, x: Vector, shape: float, mean: float, event: Vector | None = None
-    ) -> Vector:
+    def loglik(self, x: Vector, shape: float, mean: float) -> Vector:
         return log_gamma_density(x, shape, mean)
 
-    def derivatives(
-        self, x: Vector, shape: float, mean: float, event: Vector | None = None
-    ) -> Derivatives:
+    def derivatives(self, x: Vector, shape: float, mean: float) -> Derivatives:
         _, delta_slope, delta_bend = stirling_error(shape)
         u = (x - mean) / mean
         by_k = 0.5 / shape - delta_slope - log_gap(x, mean)  # ∂ℓ/∂k = log k − ψ(k) − g

@@ -1,6 +1,6 @@
 """The likelihood of a sample: a family's row terms, added up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from itertools import islice, product
 from typing import Any, TypeAlias
@@ -14,9 +14,12 @@ from ..fitting.optimum import Optimum, at_closed_form
 from ..fitting.pipeline import find_optimum
 from ..likelihood.base import Likelihood, outside
 from ..likelihood.bounded import BoundedLikelihood
+from ..likelihood.censoring import Law, censored_terms, pieces
+from ..likelihood.family import RowTerms
 from ..likelihood.fixed import Held
 from ..likelihood.form import Block, Form
 from ..likelihood.numerical import UNDEFINED
+from ..report.censoring import censoring_notes
 from .at_risk import information_at_risk
 from .conjugate import ConjugatePrior
 from .sample import Sample
@@ -62,11 +65,11 @@ def rough_guess(family: Family, sample: Sample) -> tuple:
         ]
         given = getattr(family, name)
         choices.append(np.array(values if given is None else [given], dtype=float))
-    rows = slice(None, None, 1 + len(sample.x) // 500)
+    x = sample.x[:: 1 + len(sample.x) // 500]
 
     def height(theta: tuple) -> float:
         try:
-            terms = family.loglik(sample.x[rows], *theta, **_censoring(sample, rows))
+            terms = family.loglik(x, *theta)
         except UNDEFINED:
             return -np.inf
         return total if np.isfinite(total := np.sum(terms)) else -np.inf
@@ -79,11 +82,10 @@ def ranges_of(family: Family, sample: Sample) -> dict[str, Range]:
     fixed = family.fixed()
     free = {k: allowed for k, allowed in family.parameters.items() if k not in fixed}
     ranges = {**family.parameters, **read_bounds(family.bounds, free)}
-    for name, possible in family.cliffs(sample).items():
+    for name, possible in family.possible(sample).items():
         ranges[name] = ranges[name].within(possible)
-        if not ranges[name].edges or (
-            name in fixed and not possible.holds(fixed[name])
-        ):
+        is_empty = ranges[name].lower >= ranges[name].upper and not ranges[name].edges
+        if is_empty or (name in fixed and not possible.holds(fixed[name])):
             raise InputError(
                 f"Some of x is impossible unless {name} lies in {possible}."
             )
@@ -109,30 +111,45 @@ class SampleLikelihood(BoundedLikelihood):
 
     def _sums(self, sample: Sample, theta: Vector, order: int) -> Sums:
         value, score, hessian = 0.0, np.zeros(len(theta)), np.zeros((len(theta),) * 2)
+        for weights, terms in self._blocks(sample, theta, order):
+            value += _total(weights, terms.loglik)
+            for a, slope in enumerate(terms.slope):
+                score[a] += _total(weights, slope)
+                for b in range(a + 1):
+                    hessian[a, b] += _total(weights, terms.curvature[a][b])
+                    hessian[b, a] = hessian[a, b]
+        return Sums(float(value), *(score, hessian)[:order])
+
+    def _blocks(
+        self, sample: Sample, theta: Vector, order: int
+    ) -> Iterator[tuple[Vector, RowTerms]]:
+        """The weights and the terms of a few rows at a time."""
+        family = self.family
         for start in range(0, len(sample.x), BLOCK):
             rows = slice(start, start + BLOCK)
-            x, more = sample.x[rows], _censoring(sample, rows)
+            x = sample.x[rows]
             weights = (
                 np.ones(len(x)) if sample.weights is None else sample.weights[rows]
             )
-            value += _total(weights, self.family.loglik(x, *theta, **more))
-            if order:
-                slopes, curvatures = self.family.derivatives(x, *theta, **more)
-                for a, slope in enumerate(slopes):
-                    score[a] += _total(weights, slope)
-                    for b in range(a + 1):
-                        hessian[a, b] += _total(weights, curvatures[a][b])
-                        hessian[b, a] = hessian[a, b]
-        return Sums(float(value), *(score, hessian)[:order])
+            if sample.is_complete:
+                derivatives = family.derivatives(x, *theta) if order else ([], [])
+                yield weights, RowTerms(family.loglik(x, *theta), *derivatives)
+                continue
+            for some, terms in pieces(law_of(family), list(theta), *sample.seen(rows)):
+                yield weights[some], terms
 
     def working_scores(self, phi: Vector, rows: slice) -> Matrix:
-        x, more = self.sample.x[rows], _censoring(self.sample, rows)
-        slopes, _ = self.family.derivatives(x, *phi, **more)
+        x = self.sample.x[rows]
+        if self.sample.is_complete:
+            slopes, _ = self.family.derivatives(x, *phi)
+        else:
+            law = law_of(self.family)
+            slopes = censored_terms(law, list(phi), *self.sample.seen(rows)).slope
         return np.column_stack([np.broadcast_to(slope, len(x)) for slope in slopes])
 
     def expected_information(self, phi: Vector) -> Matrix:
         """−n·E[∇²ℓ], as the Hessian of an ideal sample that follows the model exactly."""
-        if self.sample.event is not None:  # it would depend on how rows are censored
+        if not self.sample.is_complete:  # it would depend on how rows are watched
             return super().expected_information(phi)
         # The tanh-sinh rule for ∫₀¹ f(quantile(u)) du: its points crowd into both tails.
         t = np.linspace(-3.1, 3.1, 201)
@@ -146,19 +163,18 @@ class SampleLikelihood(BoundedLikelihood):
         return -self._sums(ideal, phi, 2).hessian * self.n / ideal.n
 
     def positive_information(self, phi: Vector) -> Matrix | None:
-        if self.sample.event is not None:
+        if not (self.sample.is_complete or self.sample.has_intervals):
             return information_at_risk(self.family, self.sample, phi)
         return super().positive_information(phi)
 
     def details(self, params: Vector) -> dict[str, Any]:
         family, sample = self.family, self.sample
         by_name = dict(zip(self.names, params.tolist(), strict=True))
-        censored = sample.n - sample.events
         return {
             "is_discrete": family.support.is_discrete,
             "fixed": self.fixed,
             "form": self._form(),
-            "notes": (f"Censored: {censored:,.10g}",) if censored else (),
+            "notes": censoring_notes(sample),
             "exact_intervals": {
                 name: family.exact_interval(name, sample, by_name)
                 for name in self.irregular
@@ -189,8 +205,11 @@ class SampleLikelihood(BoundedLikelihood):
         return learned | {"params_": by_name, "backend_": "numpy"}
 
 
-def _censoring(sample: Sample, rows: slice) -> dict[str, Vector]:
-    return {} if sample.event is None else {"event": sample.event[rows]}
+def law_of(family: Family) -> Law:
+    def log_density(x: Vector, *params: float) -> RowTerms:
+        return RowTerms(family.loglik(x, *params), *family.derivatives(x, *params))
+
+    return Law(log_density, family.log_survival, family.log_cdf)
 
 
 def _total(weights: Vector, terms: Any) -> float:

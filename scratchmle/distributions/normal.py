@@ -13,22 +13,23 @@ from ..base.bounds import POSITIVE, REAL
 from ..base.estimator import with_options
 from ..base.support import POSITIVES, REALS
 from ..base.types import Term, Vector
-from ..likelihood.special import LOG_SQRT_2PI, log_normal_cdf
+from ..likelihood.family import RowTerms
+from ..likelihood.special import LOG_SQRT_2PI
+from ..likelihood.tails import normal_above, normal_below, standardised
 from .base import Derivatives, Distribution, parameter
 from .conjugate import prior_values
+from .lifetimes import check_lifetimes
 from .sample import Sample
 
 
-def location_scale(
-    z: Vector, slope: Term, bend: Term, scale: float, event: Term = 1
-) -> Derivatives:
-    """Derivatives in (μ, σ) of ℓ = g(z) − event·log σ, from g′ (slope) and g″ (bend)."""
+def location_scale(z: Vector, slope: Term, bend: Term, scale: float) -> Derivatives:
+    """Derivatives in (μ, σ) of ℓ = g(z) − log σ, from g′ (slope) and g″ (bend)."""
     cross = z * bend + slope
     by_m = -slope / scale  # ∂ℓ/∂μ = −g′/σ
-    by_s = -(z * slope + event) / scale  # ∂ℓ/∂σ = −(zg′ + 1)/σ
+    by_s = -(z * slope + 1) / scale  # ∂ℓ/∂σ = −(zg′ + 1)/σ
     by_mm = bend / scale**2  # ∂²ℓ/∂μ² = g″/σ²
     by_sm = cross / scale**2  # ∂²ℓ/∂σ∂μ = (zg″ + g′)/σ²
-    by_ss = (z * (cross + slope) + event) / scale**2  # ∂²ℓ/∂σ² = (z²g″ + 2zg′ + 1)/σ²
+    by_ss = (z * (cross + slope) + 1) / scale**2  # ∂²ℓ/∂σ² = (z²g″ + 2zg′ + 1)/σ²
     return [by_m, by_s], [[by_mm], [by_sm, by_ss]]
 
 
@@ -166,39 +167,34 @@ class LogNormal(Distribution):
     sigma: float | None = parameter()
 
     title = "Log-normal distribution"
+    distribution = "lognormal"
     parameters = Normal.parameters
     support = POSITIVES
     is_lifetime = True
+    spread = "sigma"
 
-    def loglik(
-        self, x: Vector, mu: float, sigma: float, event: Vector | None = None
-    ) -> Vector:
+    def loglik(self, x: Vector, mu: float, sigma: float) -> Vector:
         logs = np.log(x)
         z = (logs - mu) / sigma
-        density = -0.5 * z**2 - logs - (np.log(sigma) + LOG_SQRT_2PI)
-        return (
-            density
-            if event is None
-            else np.where(event, density, scipy.special.log_ndtr(-z))
-        )
+        return -0.5 * z**2 - logs - (np.log(sigma) + LOG_SQRT_2PI)
 
-    def derivatives(
-        self, x: Vector, mu: float, sigma: float, event: Vector | None = None
-    ) -> Derivatives:
+    def derivatives(self, x: Vector, mu: float, sigma: float) -> Derivatives:
         z = (np.log(x) - mu) / sigma
-        if event is None:
-            return location_scale(z, -z, -1, sigma)
-        _, hazard, bend = log_normal_cdf(-z)
-        return location_scale(
-            z, -np.where(event, z, hazard), np.where(event, -1, bend), sigma, event
-        )
+        return location_scale(z, -z, -1, sigma)
+
+    def log_survival(self, x: Vector, mu: float, sigma: float) -> RowTerms:
+        return normal_above(standardised(np.log(x), mu, sigma))
+
+    def log_cdf(self, x: Vector, mu: float, sigma: float) -> RowTerms:
+        return normal_below(standardised(np.log(x), mu, sigma))
 
     def closed_form(self, sample: Sample) -> tuple | None:
-        return self._moments(sample) if sample.event is None else None
+        return self._moments(sample) if sample.is_complete else None
 
     def first_guess(self, sample: Sample) -> tuple:
-        self.check_lifetimes(sample, "sigma", "mu")
-        mu, sigma = self._moments(sample)
+        median = None if self.mu is None else np.exp(self.mu)
+        check_lifetimes(self, sample, "mu", spike=median)
+        mu, sigma = self._moments(sample.rough)
         return mu, sigma or 1.0
 
     def _moments(self, sample: Sample) -> tuple:

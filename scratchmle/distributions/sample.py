@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import as_vector, check_not_empty, require
-from ..base.data import Data, check_same_index, sample_of, weighted_as
+from ..base.arrays import as_vector, check_not_empty
+from ..base.data import Data, check_same_index, sample_of, weighted_as, within
 from ..base.errors import InputError
-from ..base.support import Support
 from ..base.types import Vector
 from ..kernels.backend import check_backend
+from ..models.lifetime_starts import stand_in
 
 
 class Sample(Data):
@@ -18,14 +18,15 @@ class Sample(Data):
     def x(self) -> Vector:
         return self.y
 
-    @property
-    def event(self) -> Vector | None:
-        """1 where the lifetime ended and 0 where it was censored; None if none was."""
-        return self.per_row.get("event")
-
     @cached_property
     def events(self) -> float:
-        return self.n if self.event is None else self.total(self.event)
+        """How many lifetimes are known to have ended."""
+        return self.total(self.upper < np.inf) if self.is_censored else self.n
+
+    @cached_property
+    def rough(self) -> "Sample":
+        """For a first guess: the sample with one value in place of each interval."""
+        return stand_in(self)
 
     @property
     def n_independent(self) -> float:
@@ -51,6 +52,11 @@ class Sample(Data):
     def log_mean(self) -> float:
         return self.mean(np.log(self.y))
 
+    def seen(self, rows: slice) -> tuple[Vector, Vector, Vector | None]:
+        """Some rows' (lower, upper, entry), as likelihood/censoring.py takes them."""
+        entry = None if self.entry is None else self.entry[rows]
+        return self.y[rows], self.upper[rows], entry
+
     def quantile(self, values: Vector, q: Any) -> Any:
         return np.quantile(values, q, weights=self.weights, method="inverted_cdf")
 
@@ -68,34 +74,33 @@ class Sample(Data):
 
 
 def read_sample_of(
-    family: Any, x: Any, y: None, sample_weight: Any, event: Any, groups: Any
+    family: Any, x: Any, y: None, sample_weight: Any, groups: Any, **watched: Any
 ) -> Sample:
-    """The arguments of a distribution's `fit`."""
+    """The arguments of a distribution's `fit`. `watched` is any event, upper and entry."""
     check_no_response(y)
     check_backend(family.backend)
-    if event is not None and not family.is_lifetime:
-        raise InputError(
-            f"{family.title} takes no censored data. Use a lifetime family, such as Weibull."
-        )
-    sample = read_sample(x, family.support, sample_weight, event, groups)
+    sample = read_sample(x, family, sample_weight, groups, **watched)
     return weighted_as(
         sample, family.weighting, getattr(family, "prior", None) is not None
     )
 
 
 def read_sample(
-    x: Any, support: Support, sample_weight: Any, event: Any, groups: Any
+    x: Any, family: Any, sample_weight: Any, groups: Any, **watched: Any
 ) -> Sample:
-    check_same_index(x=x, sample_weight=sample_weight, event=event, groups=groups)
+    given = [name for name, values in watched.items() if values is not None]
+    if given and not family.is_lifetime:
+        raise InputError(
+            f"{family.title} takes no censored data, and so no {given[0]}. Use a "
+            "lifetime family, such as Weibull."
+        )
+    check_same_index(x=x, sample_weight=sample_weight, groups=groups, **watched)
     values = as_vector(x, "x")
     check_not_empty(values.shape, "x")
-    data = sample_of(values, sample_weight, groups, event=event)
-    require(support.holds(values), values, "x", support.words)
-    data = data.counted()
-    is_censored = event is not None and not data.per_row["event"].all()
-    per_row = data.per_row if is_censored else {}
-    sample = Sample(data.X, data.y, data.weights, data.groups, per_row=per_row)
-    size = max(map(abs, sample.ends))
+    data = sample_of(values, sample_weight, groups, **watched)
+    data = within(family.support, data, "x").counted()
+    sample = Sample(data.X, data.y, data.weights, data.groups, per_row=data.per_row)
+    size = max(map(abs, sample.rough.ends if sample.has_intervals else sample.ends))
     if size and not 1e-100 < size < 1e100:
         raise InputError(
             "The size of x must lie between 1e-100 and 1e100, since powers of it are "
@@ -108,5 +113,5 @@ def check_no_response(y: Any) -> None:
     """scikit-learn passes y=None. Anything else was meant for something, so never ignore it."""
     if y is not None:
         raise InputError(
-            "A distribution has no y. Give event= or sample_weight= by name."
+            "A distribution has no y. Give event=, upper= or sample_weight= by name."
         )

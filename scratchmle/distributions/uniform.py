@@ -1,7 +1,6 @@
-"""Two families whose support ends at a parameter, so that the usual theory fails.
+"""The uniform distribution, whose support ends at a parameter, so the usual theory fails.
 
-    Uniform   f = 1/(high − low)                   loŵ = min x,  higĥ = max x
-    Pareto    f = a·sᵃ/x^(a+1),  for x ≥ s         ŝ = min x,  â = events/Σ log(x/ŝ)
+    f = 1/(high − low), so the estimates are min x and max x
 
 ℓ rises right up to the nearest data point and is −∞ beyond, so its top is a cliff, not a
 hill. The estimate's error shrinks like 1/n rather than 1/√n, the Hessian says nothing
@@ -18,13 +17,12 @@ from typing import Any
 
 import numpy as np
 
-from ..base.bounds import POSITIVE, REAL, Range
+from ..base.bounds import REAL, Range
 from ..base.errors import InputError
 from ..base.estimator import with_options
-from ..base.support import POSITIVES, REALS
-from ..base.types import Params, Term, Vector
+from ..base.support import REALS
+from ..base.types import Params, Vector
 from .base import Derivatives, Distribution, parameter
-from .likelihood import ranges_of
 from .sample import Sample
 
 
@@ -36,14 +34,6 @@ def largest_gap(df: float, level: float) -> float:
 def uniform_interval(end: float, spread: float, df: float, level: float) -> list[float]:
     """From the estimate outward. `spread` is negative for the lower end."""
     return sorted([end, end + spread * largest_gap(df, level)])
-
-
-def pareto_interval(
-    scale: float, shape: float, n: float, known: bool, level: float
-) -> list[float]:
-    """log x is exponential with rate a, and starts at log s."""
-    gap = -np.log1p(-level) / n if known else largest_gap(n - 1, level)
-    return [scale * np.exp(-gap / shape), scale]
 
 
 @with_options
@@ -130,90 +120,3 @@ class Uniform(Distribution):
                 f"low must be below high, but they are {low:g} and {high:g}."
             )
         return [low, high]
-
-
-@with_options
-class Pareto(Distribution):
-    """A power law: from the scale upward, P(X > x) = (scale/x)^shape.
-
-    The estimate of the scale is the least value that is not censored. ℓ has a cliff
-    there, so the scale has an exact interval and no standard error.
-
-    Parameters
-    ----------
-    shape : float, optional
-        The smaller it is, the heavier the tail. If given, it is held fixed.
-    scale : float, optional
-        The least possible value. If given, it is held fixed.
-    {distribution options}
-
-    Attributes
-    ----------
-    shape_, scale_ : float
-        The estimates, or the values that were given.
-    params_ : dict
-        The same, by name.
-    result_ : Result
-        Standard errors, intervals, ℓ and the solver's steps.
-
-    Examples
-    --------
-    >>> from scratchmle.distributions import Pareto
-    >>> fit = Pareto().fit([10, 12, 15, 20, 50])
-    >>> round(fit.shape_, 2), fit.scale_
-    (1.73, 10.0)
-    """
-
-    shape: float | None = parameter()
-    scale: float | None = parameter()
-
-    title = "Pareto distribution"
-    parameters = {"shape": POSITIVE, "scale": POSITIVE}
-    support = POSITIVES
-    is_lifetime = True
-
-    def loglik(
-        self, x: Vector, shape: float, scale: float, event: Term = 1.0
-    ) -> Vector:
-        log_survival = -shape * np.log(np.maximum(x / scale, 1))
-        log_hazard = np.where(x >= scale, np.log(shape / x), -np.inf)
-        return np.where(event, log_hazard, 0) + log_survival
-
-    def derivatives(
-        self, x: Vector, shape: float, scale: float, event: Term = 1.0
-    ) -> Derivatives:
-        started = x >= scale  # a row that was censored before s says nothing
-        by_a = event / shape - started * np.log(x / scale)  # ∂ℓ/∂a
-        by_s = started * shape / scale  # ∂ℓ/∂s
-        return [by_a, by_s], [[-event / shape**2], [by_s / shape, -by_s / scale]]
-
-    def closed_form(self, sample: Sample) -> tuple:
-        scale = self.scale or ranges_of(self, sample)["scale"].upper
-        exposure = sample.total(np.log(np.maximum(sample.x / scale, 1)))
-        return sample.events / np.float64(exposure), scale
-
-    def cliffs(self, sample: Sample) -> dict[str, Range]:
-        if sample.events == 0:
-            raise self.no_maximum("shape", "every row is censored")
-        first = (
-            sample.ends[0] if sample.event is None else sample.x[sample.event > 0].min()
-        )
-        return {"scale": Range(0.0, first, (first,))}
-
-    def exact_interval(
-        self, name: str, sample: Sample, params: dict[str, float]
-    ) -> Callable:
-        scale, known = params["scale"], self.shape is not None
-        share = sample.n_independent / sample.n
-        at_risk, events = share * sample.total(sample.x >= scale), share * sample.events
-        if known:
-            return partial(pareto_interval, scale, params["shape"], at_risk, True)
-        # The first gap shrinks with the rows at risk, and â's error with the events.
-        shape = params["shape"] * at_risk / events
-        return partial(pareto_interval, scale, shape, events, False)
-
-    def cumulative(self, x: Vector, shape: float, scale: float) -> Vector:
-        return -np.expm1(-shape * np.log(np.maximum(x / scale, 1)))
-
-    def quantile(self, q: Vector, shape: float, scale: float) -> Vector:
-        return scale * np.exp(-np.log1p(-q) / shape)

@@ -1,24 +1,36 @@
 """Lifetimes: the exponential, whose hazard is constant, and the Weibull, whose is not.
 
-A lifetime that ended contributes its density, hazard × survival. One that was censored,
-because we stopped watching, contributes its survival alone:
-
-    ℓ = event·log h(x) + log S(x)
-
-    exponential   h = λ                    S = e^−λx          λ̂ = events/Σx
+    exponential   h = λ                    S = e^−λx          λ̂ = events/time watched
     Weibull       h = (k/s)(x/s)^(k−1)     S = e^−(x/s)ᵏ
+
+A lifetime that ended contributes its density, h·S. One that was censored, because we
+stopped watching, contributes S alone. likelihood/censoring.py has every such case.
 """
 
 import numpy as np
-import scipy
 
 from ..base.bounds import NON_NEGATIVE, POSITIVE
 from ..base.estimator import with_options
 from ..base.support import NON_NEGATIVES, POSITIVES
-from ..base.types import Term, Vector
-from ..models.weibull import best_log_scale, guess_shape
+from ..base.types import Vector
+from ..fitting.optimum import Optimum
+from ..fitting.spread import may_spread
+from ..likelihood.base import Likelihood
+from ..likelihood.family import RowTerms
+from ..likelihood.tails import gumbel_above, gumbel_below
+from ..models.lifetime_starts import best_log_scale, guess_shape
+from ..optimize.solvers import Solver
 from .base import Derivatives, Distribution, parameter
+from .lifetimes import check_both_sides, check_lifetimes, start_in_logs
 from .sample import Sample
+
+
+def log_power(x: Vector, shape: float, scale: float) -> RowTerms:
+    """log (x/s)ᵏ, and its derivatives in k and s."""
+    w = np.log(x / scale)
+    return RowTerms(
+        shape * w, [w, -shape / scale], [[0.0], [-1 / scale, shape / scale**2]]
+    )
 
 
 @with_options
@@ -58,25 +70,41 @@ class Exponential(Distribution):
     support = NON_NEGATIVES
     is_lifetime = True
 
-    def loglik(self, x: Vector, rate: float, event: Term = 1.0) -> Vector:
-        return scipy.special.xlogy(event, rate) - rate * x
+    def loglik(self, x: Vector, rate: float) -> Vector:
+        return np.log(rate) - rate * x
 
-    def derivatives(self, x: Vector, rate: float, event: Term = 1.0) -> Derivatives:
-        slope = event / rate - x  # ∂ℓ/∂λ
-        return [slope], [[-event / rate**2]]
+    def derivatives(self, x: Vector, rate: float) -> Derivatives:
+        slope = 1 / rate - x  # ∂ℓ/∂λ
+        return [slope], [[-1 / rate**2]]
 
-    def closed_form(self, sample: Sample) -> tuple:
-        if sample.events == sample.ends[1] == 0:
-            raise self.no_maximum("rate", "every row is censored at 0")
-        return (sample.events / np.float64(sample.n * sample.average),)
+    def log_survival(self, x: Vector, rate: float) -> RowTerms:
+        return RowTerms(-rate * x, [-x], [[0.0]])
+
+    def log_cdf(self, x: Vector, rate: float) -> RowTerms:
+        log_hazard_so_far = np.log(rate) + np.log(x)
+        return gumbel_below(RowTerms(log_hazard_so_far, [1 / rate], [[-1 / rate**2]]))
+
+    def closed_form(self, sample: Sample) -> tuple | None:
+        if sample.has_intervals and sample.events:
+            return None
+        watched = sample.n * sample.average
+        if sample.entry is not None:
+            watched = sample.total(sample.x - sample.entry)
+        if sample.events == watched == 0:
+            raise self.no_maximum("rate", "every row is censored as soon as it is seen")
+        if watched == 0 and sample.entry is not None:
+            raise self.no_maximum("rate", "no row was watched for any time")
+        return (sample.events / np.float64(watched),)
+
+    def first_guess(self, sample: Sample) -> tuple:
+        check_both_sides(sample, "rate")
+        return (sample.events / sample.rough.total(sample.rough.x),)
 
     def condense(self, sample: Sample) -> Sample:
         """ℓ is linear in x, so the mean says it all."""
-        return (
-            sample.standing_for([sample.average], [sample.n])
-            if sample.event is None
-            else sample
-        )
+        if sample.is_complete:
+            return sample.standing_for([sample.average], [sample.n])
+        return sample
 
     def cumulative(self, x: Vector, rate: float) -> Vector:
         return -np.expm1(-rate * x)
@@ -90,7 +118,7 @@ class Weibull(Distribution):
     """Lifetimes whose hazard rises or falls as a power of age.
 
     For a given shape the scale has a closed form, but the shape itself needs a climb.
-    Lifetimes may be censored: see `event` in `fit`.
+    Lifetimes may be censored: see `event`, `upper` and `entry` in `fit`.
 
     Parameters
     ----------
@@ -126,37 +154,49 @@ class Weibull(Distribution):
     parameters = {"shape": POSITIVE, "scale": POSITIVE}
     support = POSITIVES
     is_lifetime = True
+    spread = "shape"
     nests = {"exponential": False}
 
-    def loglik(
-        self, x: Vector, shape: float, scale: float, event: Term = 1.0
-    ) -> Vector:
+    def loglik(self, x: Vector, shape: float, scale: float) -> Vector:
         w = np.log(x / scale)
-        return event * (np.log(shape / scale) + (shape - 1) * w) - np.exp(shape * w)
+        return np.log(shape / scale) + (shape - 1) * w - np.exp(shape * w)
 
-    def derivatives(
-        self, x: Vector, shape: float, scale: float, event: Term = 1.0
-    ) -> Derivatives:
+    def derivatives(self, x: Vector, shape: float, scale: float) -> Derivatives:
         w = np.log(x / scale)
         u = np.exp(shape * w)  # (x/s)ᵏ: the hazard so far, −log S
-        surplus, uw = u - event, u * w
-        by_k = event / shape - surplus * w  # ∂ℓ/∂k
+        surplus, uw = u - 1, u * w
+        by_k = 1 / shape - surplus * w  # ∂ℓ/∂k
         by_s = surplus * (shape / scale)  # ∂ℓ/∂s
-        by_kk = -event / shape**2 - uw * w  # ∂²ℓ/∂k²
+        by_kk = -1 / shape**2 - uw * w  # ∂²ℓ/∂k²
         by_sk = (surplus + shape * uw) / scale  # ∂²ℓ/∂s∂k
         by_ss = (surplus + shape * u) * (-shape / scale**2)  # ∂²ℓ/∂s²
         return [by_k, by_s], [[by_kk], [by_sk, by_ss]]
 
+    def log_survival(self, x: Vector, shape: float, scale: float) -> RowTerms:
+        return gumbel_above(log_power(x, shape, scale))
+
+    def log_cdf(self, x: Vector, shape: float, scale: float) -> RowTerms:
+        return gumbel_below(log_power(x, shape, scale))
+
     def closed_form(self, sample: Sample) -> tuple | None:
-        return None if self.shape is None else self.first_guess(sample)
+        if self.shape is None or sample.has_intervals or sample.entry is not None:
+            return None
+        return self.first_guess(sample)
 
     def first_guess(self, sample: Sample) -> tuple:
-        self.check_lifetimes(sample, "shape", "scale")
-        logs = np.log(sample.x)
-        shape = self.shape or guess_shape(sample, logs)
+        check_lifetimes(self, sample, "scale", spike=self.scale)
+        logs = np.log(sample.rough.x)
+        shape = self.shape or guess_shape(sample.rough, logs)
         if self.scale is not None:  # keep every (x/s)ᵏ within reach
             shape = min(shape, 5 / np.abs(logs - np.log(self.scale)).max())
-        return shape, np.exp(best_log_scale(sample, logs, shape, sample.events))
+        return shape, np.exp(best_log_scale(sample.rough, logs, shape, sample.events))
+
+    def search(self, likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
+        """A shape near 0 goes with a scale such as 10⁻⁹⁰, which is best reached in logs."""
+        is_free = len(likelihood.names) == 2 and not self.bounds
+        if is_free and may_spread(likelihood.data) and solver.n_steps is None:
+            start = start_in_logs(likelihood, start)
+        return super().search(likelihood, start, solver)
 
     def cumulative(self, x: Vector, shape: float, scale: float) -> Vector:
         return -np.expm1(-((x / scale) ** shape))

@@ -1,6 +1,7 @@
 """New data for the bootstrap: drawn from the sample itself, or from the fitted model."""
 
 from collections.abc import Callable
+from inspect import signature
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..base.arrays import Features, OrderedLabels, as_column
 from ..base.data import are_whole, read_weights
 from ..base.errors import InputError
 from ..base.labels import encode
+from ..base.lifetimes import COLUMNS
 from ..base.types import Matrix, Vector
 
 # From a generator to the arguments of `fit`, by position and by name.
@@ -46,11 +48,14 @@ def resampler(model: Any, data: tuple, more: dict[str, Any]) -> Draw:
 
 def simulator(model: Any, data: tuple, more: dict[str, Any]) -> Draw:
     more, weights, groups = _split(data, more)
-    event = more.pop("event", None)
-    if groups is not None or (event is not None and not np.all(event)):
+    is_censored = bool(set(COLUMNS) & set(model.result_.fingerprint.vectors))
+    # A custom model may have an `upper` or `entry` of its own meaning.
+    for name in {"event", *signature(model.fit).parameters} & set(COLUMNS):
+        more.pop(name, None)
+    if groups is not None or is_censored:
         raise InputError(
-            "The model does not say how rows are censored or clustered, so it cannot "
-            "simulate this data. Use kind='resample'."
+            "The model does not say how rows are censored or clustered, or when they "
+            "enter, so it cannot simulate this data. Use kind='resample'."
         )
     if model.weighting == "frequency":
         _check_whole(weights)
@@ -70,15 +75,22 @@ def simulator(model: Any, data: tuple, more: dict[str, Any]) -> Draw:
         rows = np.flatnonzero(weights)
         kept = {"sample_weight": weights[rows]}
     given, more = _rows_of(data[:-1], more, rows)
+    precision = kept if draws_with_precision(model) else {}
 
     def simulate(rng: np.random.Generator) -> tuple[tuple, dict]:
-        y = model.sample(*given or [len(rows)], seed=rng, **more)
-        if model.weighting == "precision":  # Var y = σ²/w
+        y = model.sample(*given or [len(rows)], seed=rng, **more, **precision)
+        if model.weighting == "precision" and not precision:  # Var y = σ²/w
             mean, w = model.predict(*given, **more), weights[rows]
             y = mean + (y - mean) / np.sqrt(w / w.mean())
         return (*given, y), more | kept
 
     return simulate
+
+
+def draws_with_precision(model: Any) -> bool:
+    """Whether the model has precision weights, and its own `sample` takes them."""
+    takes_them = "sample_weight" in signature(model.sample).parameters
+    return takes_them and model.weighting == "precision"
 
 
 def _tallied(

@@ -9,6 +9,7 @@ from ..base.arrays import as_column, read_features
 from ..base.columns import needs_formula
 from ..base.data import are_whole, check_same_index, read_per_row, read_weights
 from ..base.errors import InputError
+from ..base.lifetimes import COLUMNS
 from ..base.supervised import check_given, check_unnamed
 from ..base.types import Vector
 from .redraw import MOST_ROWS
@@ -81,7 +82,7 @@ def _columns_of_formula(model: Any, frame: Any, more: dict) -> tuple[Any, dict]:
     named = {
         name: column
         for name, column in formula.more_columns.items()
-        if name != "event" and (name != "sample_weight" or column in present)
+        if name not in COLUMNS and (name != "sample_weight" or column in present)
     }
     features, offset, kept = formula.new_rows(frame, True, more)
     vectors = {}

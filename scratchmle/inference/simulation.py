@@ -19,7 +19,7 @@ from ..linalg import inverse_root
 from ..report.tables import Table, number
 from .covariance import row_lengths
 from .profile import profile_interval
-from .redraw import Draw, with_classes_of
+from .redraw import Draw, draws_with_precision, with_classes_of
 from .replicates import failure_note, refit_many
 from .simulated_rows import simulated_rows
 from .surface import Surface
@@ -166,14 +166,15 @@ def sampling_distribution(
         of_model["sample_weight"] = for_fit["sample_weight"]
 
     def simulate(rng: np.random.Generator) -> tuple[tuple, dict]:
-        response = model.sample(*given or [n], seed=rng, params=params, **more)
+        taken = of_model if draws_with_precision(model) else more
+        response = model.sample(*given or [n], seed=rng, params=params, **taken)
         return (*given, response), more | for_fit
 
     draw = with_classes_of(model, simulate)
     example = model.likelihood(*draw(np.random.default_rng(0))[0], **of_model)
     truth = example.read(params, "params")
     bound = _cramer_rao(example, truth)
-    if "sample_weight" in for_fit and model.weighting == "precision":
+    if "sample_weight" in of_model.keys() - more and not draws_with_precision(model):
         draw = _with_precision(draw, model, example.data, truth)
 
     def keep(fitted: Any, data: tuple, more: dict) -> tuple:

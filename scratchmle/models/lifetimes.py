@@ -1,20 +1,21 @@
-"""What a regression adds if its response is a lifetime, which may be right-censored."""
+"""What a regression adds if its response is a lifetime."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.arrays import as_vector, require
-from ..base.data import Data
-from ..base.errors import NoMaximumError, SeparationError
 from ..base.estimator import with_options
-from ..base.support import POSITIVES
-from ..base.types import Vector
+from ..base.options import check_number
+from ..base.types import Matrix, Vector
+from ..inference.effects import Prediction
 from ..inference.estimates import Estimates, ratios_table
+from ..inference.quantiles import linear_interval
 from ..inference.revisit import result_of
+from .new_rows import first_predictor, surface_of
 from .regression import Regression
-
-LIFETIMES = POSITIVES._replace(words="a lifetime, above 0")
 
 
 @with_options
@@ -29,6 +30,10 @@ class LifetimeRegression(Regression):
     """
 
     alpha: float = 0.0
+
+    # Each also takes the shape or σ. S, from log t − η; and log t_q − η, from q.
+    survival: ClassVar[Callable[..., Matrix]]
+    log_quantile: ClassVar[Callable[..., tuple[float, float]]]
 
     def time_ratios(self, level: float = 0.95) -> Estimates:
         """e^β: the factor by which one more unit of a column stretches a lifetime.
@@ -45,26 +50,85 @@ class LifetimeRegression(Regression):
         """
         return ratios_table("Time ratios", result_of(self), level)
 
+    @np.errstate(all="ignore")
+    def predict_survival(
+        self, X: ArrayLike, times: ArrayLike, *, offset: ArrayLike | None = None
+    ) -> Matrix:
+        """S(t): the probability of lasting beyond each time.
 
-def log_time_and_event(data: Data) -> tuple[Vector, Vector]:
-    return np.log(data.y), data.per_row.get("event", np.ones(len(data.y)))
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        times : float or array-like
+            The times, 0 or more.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
 
+        Returns
+        -------
+        ndarray
+            A row for each row of X and, given several times, a column for each.
+        """
+        eta, t = first_predictor(self, X, offset), read_times(times)
+        w = np.add.outer(-eta, np.log(t))
+        return self.survival(w, self.result_.params[-1])
 
-def count_events(data: Data, times: Vector, event: Vector) -> float:
-    """The number of lifetimes that ended. Raises if they leave ℓ without a top."""
-    ended = times[event > 0]
-    if not len(ended):
-        raise SeparationError(
-            "There is no maximum: every row is censored, so a longer life is always "
-            "likelier. Check that event is 1 where a lifetime ended."
-        )
-    if ended.min() == times.max():
-        raise NoMaximumError(
-            f"There is no maximum: in these {len(data.y)} sample(s) every lifetime that "
-            "ended is the same, and none is longer, so the shape runs to infinity.",
-            ["shape"],
-        )
-    return data.total(event)
+    def predict_quantile(
+        self, X: ArrayLike, q: float = 0.5, *, offset: ArrayLike | None = None
+    ) -> Vector:
+        """The time by which the share q has ended: by default, the median.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        q : float, default=0.5
+            The share, between 0 and 1.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        check_number("q", q, below=1)
+        eta = first_predictor(self, X, offset)
+        return np.exp(eta + self.log_quantile(q, self.result_.params[-1])[0])
+
+    @np.errstate(over="ignore")
+    def quantile_interval(
+        self,
+        X: ArrayLike,
+        q: float = 0.5,
+        level: float = 0.95,
+        *,
+        offset: ArrayLike | None = None,
+    ) -> Prediction:
+        """`predict_quantile`, and its confidence interval, made on the log scale.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            Rows with the columns of the fit.
+        q : float, default=0.5
+            The share, between 0 and 1.
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
+        offset : array-like of shape (n_rows,) or float, optional
+            Added to η. A model that was fitted with one needs it.
+
+        Returns
+        -------
+        Prediction
+            The named tuple (estimate, lower, upper, se).
+        """
+        check_number("q", q, below=1)
+        surface, result = surface_of(self, X, offset=offset), result_of(self)
+        shift, slope = self.log_quantile(q, result.params[-1])
+        logs = linear_interval(surface, result, shift, slope, level)
+        estimate, lower, upper = np.exp(logs[:3])
+        return Prediction(estimate, lower, upper, estimate * logs.se)
 
 
 def read_times(times: Any) -> Vector:

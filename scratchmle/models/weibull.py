@@ -1,9 +1,12 @@
-"""Weibull regression, for lifetimes that may be right-censored.
+"""Weibull regression, for lifetimes.
 
 Each row has the scale e^η, so a column stretches or shrinks time itself (an accelerated
 failure time model). All rows share the shape k. With w = log t − η and u = e^kw:
 
     S(t) = e^−u        ℓ = event·(log k + kw − log t) − u
+
+With event = 1 that is log f, and with 0 it is log S. So it serves right-censored rows as
+it stands, and has a kernel. From those two, likelihood/censoring.py makes all the others.
 """
 
 from typing import Any, Self
@@ -14,33 +17,25 @@ from numpy.typing import ArrayLike
 
 from ..base.data import Data, read_data
 from ..base.estimator import with_options
-from ..base.options import check_number
-from ..base.types import Matrix, Vector
-from ..fitting.null_fit import climb_without_slopes
+from ..base.types import Term, Vector
+from ..fitting.censored import censored_null_fit, climb_censored, escapes_between
 from ..fitting.pipeline import find_optimum
+from ..inference.covariance import row_lengths
+from ..inference.estimates import Estimates, estimates_table
 from ..inference.make_result import make_result
-from ..likelihood.family import (
-    Family,
-    Mean,
-    NullFit,
-    Parameter,
-    Predictor,
-    Response,
-    RowTerms,
-)
+from ..inference.revisit import result_of
+from ..likelihood.censoring import Law, censored_terms
+from ..likelihood.family import Family, Mean, NullFit, Parameter, Response, RowTerms
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood
-from .lifetimes import (
-    LIFETIMES,
-    LifetimeRegression,
-    count_events,
-    log_time_and_event,
-    read_times,
-)
-from .new_rows import first_predictor
+from ..likelihood.tails import gumbel_above, gumbel_below
+from .lifetime_family import LIFETIMES, lifetime_family, rough_logs
+from .lifetime_starts import best_log_scale, guess_shape
+from .lifetimes import LifetimeRegression
+from .new_rows import read_rows
 
 
-def row_terms(eta: list[Any], log_time: Vector, event: Vector) -> RowTerms:
+def row_terms(eta: list[Any], log_time: Vector, event: Term) -> RowTerms:
     log_scale, shape = eta
     w = log_time - log_scale
     u = np.exp(shape * w)  # the hazard so far
@@ -55,14 +50,39 @@ def row_terms(eta: list[Any], log_time: Vector, event: Vector) -> RowTerms:
     )
 
 
+def log_hazard_so_far(t: Vector, log_scale: Term, shape: float) -> RowTerms:
+    """log u = kw, and its derivatives in η and k."""
+    w = np.log(t) - log_scale
+    return RowTerms(shape * w, [-shape, w], [[0.0], [-1.0, 0.0]])
+
+
+LAW = Law(
+    log_density=lambda t, *eta: row_terms(list(eta), np.log(t), 1.0),
+    log_survival=lambda t, *eta: gumbel_above(log_hazard_so_far(t, *eta)),
+    log_cdf=lambda t, *eta: gumbel_below(log_hazard_so_far(t, *eta)),
+)
+
+
+def any_row_terms(
+    eta: list[Any], lower: Vector, upper: Vector, entry: Vector
+) -> RowTerms:
+    return censored_terms(LAW, eta, lower, upper, entry)
+
+
+def log_quantile(q: float, shape: float) -> tuple[float, float]:
+    """log t_q − η = log(−log(1 − q))/k, and its slope in k."""
+    log_u = np.log(-np.log1p(-q))
+    return log_u / shape, -log_u / shape**2
+
+
 def information(eta: list[Any]) -> list[list[Any]]:
     """−E[ℓ″] with no censoring. Then u is a standard exponential."""
     shape, c = eta[1], 1 - np.euler_gamma  # c = E[u log u]
     return [[shape**2], [-c, (c**2 + np.pi**2 / 6) / shape**2]]
 
 
-def information_at_risk(eta: list[Any], log_time: Vector) -> list[list[Any]]:
-    """∫ ∇log h ∇log hᵀ du, over the hazard so far. It holds under any censoring.
+def information_at_risk(eta: list[Any], log_time: Vector, _: Vector) -> list[list[Any]]:
+    """∫ ∇log h ∇log hᵀ du, over the hazard so far. It holds however rows are stopped.
 
     ∂ log h/∂η = −k, and ∂ log h/∂k = (1 + log u)/k.
     """
@@ -70,11 +90,6 @@ def information_at_risk(eta: list[Any], log_time: Vector) -> list[list[Any]]:
     log_u = shape * (log_time - log_scale)
     u = np.exp(log_u)
     return [[shape**2 * u], [-u * log_u, u * (1 + log_u**2) / shape**2]]
-
-
-def escapes(_: Vector, event: Vector) -> list[Matrix]:
-    """A censored row never minds a larger η. One that ended minds a change either way."""
-    return [np.outer(np.ones_like(event), [1, 0]), np.outer(event, [-1, 0])]
 
 
 def means(eta: list[Any]) -> list[Mean]:
@@ -91,56 +106,53 @@ def variance(eta: list[Any]) -> Vector:
     return np.exp(2 * (eta[0] + one)) * np.expm1(two - 2 * one)
 
 
-def guess_shape(sample: Data, logs: Vector) -> float:
-    """The log of a Weibull has standard deviation π/(k√6)."""
-    spread = np.sqrt(sample.variance(logs))
-    return np.pi / np.sqrt(6) / spread if logs.min() < logs.max() else 1.0
-
-
-def best_log_scale(sample: Data, logs: Vector, shape: float, events: float) -> float:
-    """Given k, sᵏ = Σxᵏ/events. Measured from the largest x, no power can overflow."""
-    top = logs.max()
-    return top + np.log(sample.total(np.exp(shape * (logs - top))) / events) / shape
-
-
 def null_fit(likelihood: RegressionLikelihood) -> NullFit:
-    data, (logs, event) = likelihood.data, likelihood.arguments
-    if data.offset is not None:
-        logs = logs - data.offset
-    events, shape = count_events(data, logs, event), guess_shape(data, logs)
-    null = climb_without_slopes(
-        likelihood, [best_log_scale(data, logs, shape, events), shape]
+    rough, logs = rough_logs(likelihood)
+    shape, events = guess_shape(rough, logs), rough.total(rough.is_exact) or rough.n
+    return censored_null_fit(
+        likelihood, [best_log_scale(rough, logs, shape, events), shape]
     )
-    return NullFit(null.phi, null.sums.value)
 
 
-WEIBULL = Family(
+def draw(eta: list[Any], rng: np.random.Generator) -> Vector:
+    return np.exp(eta[0]) * rng.weibull(eta[1], len(eta[0]))
+
+
+ANY_WEIBULL = lifetime_family(
     "Weibull regression",
-    row_terms,
+    any_row_terms,
+    Parameter("shape"),
+    Response(means, variance, draw),
+    null_fit=null_fit,
+    information=information,
+    distribution="weibull",
+    nests={"exponential": False},
+)
+# For rows that are exact or right-censored, and were watched from the start.
+WEIBULL = ANY_WEIBULL._replace(
+    row_terms=row_terms,
     kernel="weibull",
     response=Response(
         means,
         variance,
-        draw=lambda eta, rng: np.exp(eta[0]) * rng.weibull(eta[1], len(eta[0])),
+        draw,
         saturated=lambda eta, log_time, event: event * (np.log(eta[1]) - log_time - 1),
         is_discrete=False,
     ),
-    predictors=(Predictor(), Parameter("shape")),
-    support=LIFETIMES,
-    per_row=("event",),
-    arguments=log_time_and_event,
-    null_fit=null_fit,
-    information=information,
+    arguments=lambda data: (np.log(data.y), data.is_exact),
+    example=lambda y: {"event": 1.0 * (np.arange(len(y)) % 3 > 0)},
     information_at_risk=information_at_risk,
-    escapes=escapes,
-    distribution="weibull",
-    nests={"exponential": False},
+    escapes=lambda _, event: escapes_between(np.ones_like(event), event),
 )
+
+
+def family_for(data: Data) -> Family:
+    return ANY_WEIBULL if data.has_intervals or data.entry is not None else WEIBULL
 
 
 @with_options
 class WeibullRegression(LifetimeRegression):
-    """Weibull regression, for lifetimes that may be right-censored.
+    """Weibull regression, for lifetimes that may be censored or have entered late.
 
     One more unit of a column stretches a lifetime by e^β, so a positive slope means a
     longer life. A censored row says only that its lifetime was longer than y.
@@ -169,7 +181,9 @@ class WeibullRegression(LifetimeRegression):
     array([0.24, 0.83])
     """
 
-    family = WEIBULL
+    family = ANY_WEIBULL
+    survival = staticmethod(lambda w, shape: np.exp(-np.exp(shape * w)))
+    log_quantile = staticmethod(log_quantile)
 
     def fit(
         self,
@@ -179,6 +193,9 @@ class WeibullRegression(LifetimeRegression):
         groups: ArrayLike | None = None,
         event: ArrayLike | None = None,
         offset: ArrayLike | None = None,
+        *,
+        upper: ArrayLike | None = None,
+        entry: ArrayLike | None = None,
     ) -> Self:
         """Climb to the maximum of ℓ, and return the model.
 
@@ -194,59 +211,67 @@ class WeibullRegression(LifetimeRegression):
             1 where the lifetime ended, and 0 where it was censored. By default, all 1.
         offset : array-like of shape (n_rows,), optional
             Added to η, with no coefficient.
+        upper : array-like of shape (n_rows,), optional
+            Each lifetime lay in (y, upper]. y may be 0, and upper infinite. They are
+            equal where it is exact.
+        entry : array-like of shape (n_rows,), optional
+            The age from which each row was watched. By default, 0.
         """
-        data = read_data(
-            X, y, sample_weight, groups, LIFETIMES, event=event, offset=offset
-        )
+        seen = {"event": event, "upper": upper, "entry": entry}
+        data = read_data(X, y, sample_weight, groups, LIFETIMES, offset=offset, **seen)
         likelihood = RegressionLikelihood.of(
-            self, WEIBULL, data, GaussianPrior(self.alpha)
+            self, family_for(data), data, GaussianPrior(self.alpha)
         )
-        optimum = find_optimum(likelihood, self)
+        optimum = find_optimum(likelihood, self, search=climb_censored)
         return self.store(likelihood, make_result(optimum, self))
 
-    @np.errstate(over="ignore", divide="ignore")
-    def predict_survival(
-        self, X: ArrayLike, times: ArrayLike, *, offset: ArrayLike | None = None
-    ) -> Matrix:
-        """S(t): the probability of lasting beyond each time.
+    def likelihood(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        **per_row: ArrayLike | None,
+    ) -> RegressionLikelihood:
+        """ℓ for this data. It needs no fit.
 
         Parameters
         ----------
-        X : array-like of shape (n_rows, n_columns)
-            Rows with the columns of the fit.
-        times : float or array-like
-            The times, 0 or more.
-        offset : array-like of shape (n_rows,) or float, optional
-            Added to η. A model that was fitted with one needs it.
+        X, y, sample_weight : array-like
+            As for `fit`.
+        **per_row : array-like
+            Any `event`, `upper`, `entry` or `offset`, as for `fit`.
 
         Returns
         -------
-        ndarray
-            A row for each row of X and, given several times, a column for each.
+        RegressionLikelihood
         """
-        w = np.add.outer(-first_predictor(self, X, offset), np.log(read_times(times)))
-        return np.exp(-np.exp(self.result_.params[-1] * w))
+        model = self.as_fitted()
+        data = read_rows(model, X, y, sample_weight, per_row)
+        prior = GaussianPrior(model.alpha)
+        return RegressionLikelihood.of(model, family_for(data), data, prior).checked()
 
-    def predict_quantile(
-        self, X: ArrayLike, q: float = 0.5, *, offset: ArrayLike | None = None
-    ) -> Vector:
-        """The time by which the share q has ended: by default, the median.
+    def hazard_ratios(self, level: float = 0.95) -> Estimates:
+        """e^−kβ: the factor by which one more unit of a column multiplies the hazard.
+
+        The hazard is k·t^(k−1)·e^−kη, so that factor is the same at every age. The
+        intercept's is the hazard so far at t = 1, for a row of zeros.
 
         Parameters
         ----------
-        X : array-like of shape (n_rows, n_columns)
-            Rows with the columns of the fit.
-        q : float, default=0.5
-            The share, between 0 and 1.
-        offset : array-like of shape (n_rows,) or float, optional
-            Added to η. A model that was fitted with one needs it.
+        level : float, default=0.95
+            The confidence level, between 0 and 1.
 
         Returns
         -------
-        ndarray of shape (n_rows,)
+        Estimates
+            A table of the ratios, with tests and intervals made on the log scale. They
+            allow for the error in k.
         """
-        check_number("q", q, below=1)
-        return np.exp(
-            first_predictor(self, X, offset)
-            + np.log(-np.log1p(-q)) / self.result_.params[-1]
+        result = result_of(self)
+        beta, shape = result.params[:-1], result.params[-1]
+        gradients = -np.column_stack([shape * np.eye(len(beta)), beta])  # of −kβ
+        se = row_lengths(result.covariance.root_of(gradients))
+        title, names = result.heading("Hazard ratios"), result.names[:-1]
+        return estimates_table(
+            title, names, -shape * beta, se, result, level, exponentiate=True
         )

@@ -11,6 +11,14 @@ from ..base.types import Vector
 from ..distributions.base import Distribution
 from ..distributions.sample import Sample, read_sample
 from ..inference.revisit import likelihood_of_fit
+from .kaplan_meier import (
+    described,
+    drawable,
+    empirical,
+    first_entry,
+    log_survival_at,
+    quantiles_from,
+)
 from .style import (
     DASHES,
     GREY,
@@ -27,27 +35,14 @@ MOST_BARS = 80
 MOST_DOTS = 3000  # in a Q-Q plot, beyond which the crowded middle is thinned
 
 
-def empirical(sample: Sample) -> tuple[Vector, Vector]:
-    """Each distinct value that was observed, and its share of the probability.
-
-    This is Kaplan and Meier's estimate, in which a censored row passes its share on to
-    the rows that outlast it. With none censored, it is each value's share of the weight.
-    """
-    values, place = np.unique(sample.x, return_inverse=True)
-    weights = np.ones(len(place)) if sample.weights is None else sample.weights
-    ended = np.bincount(place, weights * (1 if sample.event is None else sample.event))
-    at_risk = np.bincount(place, weights)[::-1].cumsum()[::-1]
-    hazard = ended / at_risk
-    survival_before = np.cumprod(np.r_[1, 1 - hazard[:-1]])  # S = Π (1 − hazard)
-    return values[ended > 0], (survival_before * hazard)[ended > 0]
-
-
 def density(
     fits: Several[Distribution],
     x: ArrayLike,
     *,
     sample_weight: ArrayLike | None = None,
     event: ArrayLike | None = None,
+    upper: ArrayLike | None = None,
+    entry: ArrayLike | None = None,
     bins: int | None = None,
     log: bool = False,
     ax: "Axes | None" = None,
@@ -55,7 +50,8 @@ def density(
     """The density or mass function of each distribution, over a histogram of x.
 
     With censoring the bars are Kaplan and Meier's, and lack the share that outlasts
-    the data.
+    the data. If every row entered late, both bars and curves are for those who last until
+    the first entry.
 
     Parameters
     ----------
@@ -68,6 +64,8 @@ def density(
         How many times each row counts.
     event : array of shape (n,), optional
         For lifetimes: 1 where it ended, and 0 where it was right-censored.
+    upper, entry : array of shape (n,), optional
+        As for `fit`. Each row must be exact or right-censored.
     bins : int, optional
         The number of bars. By default it is chosen from the data.
     log : bool, default=False
@@ -88,7 +86,8 @@ def density(
     >>> ax = mle.plot.density([family.fit(simulated) for family in families], simulated)
     >>> plt.close(ax.figure)
     """
-    named, sample = _read(fits, x, sample_weight, event)
+    named, sample = _read(fits, x, sample_weight, event=event, upper=upper, entry=entry)
+    start = first_entry(sample)
     kinds = {fit.support.is_discrete for fit in named.values()}
     if len(kinds) > 1:
         raise InputError(
@@ -106,13 +105,16 @@ def density(
         margin = 0.03 * np.ptp(edges)
         grid = np.linspace(edges[0] - margin, edges[-1] + margin, 1001)
     curves = [
-        np.ma.masked_where(~fit.support.holds(grid), fit.pdf(grid))
+        np.ma.masked_where(
+            ~fit.support.holds(grid) | (grid < start),
+            np.exp(fit.logpdf(np.maximum(grid, start)) - log_survival_at(fit, start)),
+        )
         for fit in named.values()
     ]
 
     ax = axes(ax)
     style: dict[str, Any] = {"color": "#C5D0DA", "edgecolor": "white", "linewidth": 0.5}
-    label = "data" if sample.event is None else "data (Kaplan-Meier)"
+    label = f"data{described(sample, start)}"
     shown: list[Any] = [
         ax.bar(edges[:-1], bars, widths, align="edge", label=label, log=log, **style)
     ]
@@ -138,13 +140,16 @@ def qq(
     *,
     sample_weight: ArrayLike | None = None,
     event: ArrayLike | None = None,
+    upper: ArrayLike | None = None,
+    entry: ArrayLike | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
     """Each value of x against where the distribution would put it: a good fit is the line.
 
     A value stands at the middle of its step in the data's own cdf, which is (i − ½)/n
     for the i-th of n distinct values. Equal values share a dot. A censored row has none,
-    but moves the dots of the rows that outlast it.
+    but moves the dots of the rows that outlast it. If every row entered late, the
+    quantiles are among those who last until the first entry.
 
     Parameters
     ----------
@@ -157,6 +162,8 @@ def qq(
         How many times each row counts.
     event : array of shape (n,), optional
         For lifetimes: 1 where it ended, and 0 where it was right-censored.
+    upper, entry : array of shape (n,), optional
+        As for `fit`. Each row must be exact or right-censored.
     ax : matplotlib Axes, optional
         Where to draw. By default, a new figure.
 
@@ -173,7 +180,8 @@ def qq(
     >>> ax = mle.plot.qq([family.fit(simulated) for family in families], simulated)
     >>> plt.close(ax.figure)
     """
-    named, sample = _read(fits, x, sample_weight, event)
+    named, sample = _read(fits, x, sample_weight, event=event, upper=upper, entry=entry)
+    start = first_entry(sample)
     values, shares = empirical(sample)
     middles = np.minimum(shares.cumsum() - shares / 2, np.nextafter(1, 0))
     if len(values) > MOST_DOTS:
@@ -181,20 +189,20 @@ def qq(
         evenly = np.linspace(0, len(values) - 1, len(tail)).astype(int)
         kept = np.unique(np.r_[tail, evenly, len(values) - 1 - tail])
         values, middles = values[kept], middles[kept]
-    quantiles = [fit.ppf(middles) for fit in named.values()]
+    quantiles = [quantiles_from(fit, middles, start) for fit in named.values()]
 
     ax, shown = axes(ax), []
     for k, (label, expected) in enumerate(zip(named, quantiles, strict=True)):
         shown += ax.plot(expected, values, ls="none", ms=4, label=label, **look(k))
     ends = [np.min(quantiles), np.max(quantiles)]
     shown += ax.plot(ends, ends, color=GREY, lw=1, zorder=1, label="a perfect fit")
-    how = "" if sample.event is None else " (Kaplan-Meier)"
+    how = described(sample, start)
     label_axes(ax, "the distribution's quantile", f"quantile of {_name(x)}{how}")
     legend(ax, shown, loc="upper left")
     return ax
 
 
-def _read(fits: Any, x: Any, sample_weight: Any, event: Any) -> tuple[dict, Sample]:
+def _read(fits: Any, x: Any, sample_weight: Any, **seen: Any) -> tuple[dict, Sample]:
     fits = labelled(fits, lambda fit: type(fit).__name__)
     for fit in fits.values():
         if not isinstance(fit, Distribution):
@@ -202,17 +210,11 @@ def _read(fits: Any, x: Any, sample_weight: Any, event: Any) -> tuple[dict, Samp
                 "This plot needs a distribution of one variable, such as "
                 f"distributions.Normal().fit(x), not a {type(fit).__name__}."
             )
-        sample = read_sample(x, fit.support, sample_weight, event, None)
+        sample = read_sample(x, fit, sample_weight, None, **seen)
         if hasattr(fit, "result_"):
-            likelihood_of_fit(
-                fit,
-                (x,),
-                {"sample_weight": sample_weight, "event": event},
-                needs_groups=False,
-            )
-    if sample.events == 0:
-        raise InputError("Every row is censored, so there is no value to draw.")
-    return fits, sample
+            more = {"sample_weight": sample_weight, **seen}
+            likelihood_of_fit(fit, (x,), more, needs_groups=False)
+    return fits, drawable(sample)
 
 
 def _edges(sample: Sample, bins: int | None, is_discrete: bool) -> Vector:
