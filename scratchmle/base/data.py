@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Features, as_column, as_vector, read_features, require
 from .errors import InputError
-from .labels import check_classes, encode, recode, without_unused
+from .labels import check_classes, encode, read_labels, recode, without_unused
 from .lifetimes import checked_response, read_upper
 from .options import check_choice
 from .support import REALS, Support
@@ -200,7 +200,7 @@ def with_classes(
     classes: Any,
     **per_row: Any,
 ) -> Data:
-    distinct, codes = encode(as_column(y, "y", features.values.shape[0]), "y")
+    distinct, codes = read_labels(y, features.values.shape[0])
     data = with_vectors(
         features, codes, sample_weight, groups, distinct, **per_row
     ).counted()

@@ -136,7 +136,9 @@ def _chances(
 def with_classes_of(model: Any, draw: Draw) -> Draw:
     """Each refit must model the same class as the fit, whatever their sorted order."""
     classes = getattr(model, "classes_", None)
-    if classes is None or (np.sort(classes) == classes).all():
+    if classes is None or (
+        classes.dtype.kind in "biuf" and (np.sort(classes) == classes).all()
+    ):
         return draw
 
     def ordered(rng: np.random.Generator) -> tuple[tuple, dict]:

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.bounds import Range
 from ..base.data import read_groups
 from ..base.errors import InputError, listing
-from ..base.supervised import from_frame
+from ..base.supervised import counted_weights, from_frame
 from ..likelihood.base import Likelihood
 from .fingerprint import groups_checksum
 from .result import Result
@@ -79,7 +79,7 @@ def likelihood_of_fit(
             raise InputError(
                 "This model was fitted with groups. Pass groups= here too."
             )
-        codes = read_groups(groups, "cluster", more.get("sample_weight"))
+        codes = read_groups(groups, "cluster", counted_weights(model, more))
         if groups_checksum(codes) != result.fingerprint.groups:
             raise InputError(
                 "These groups are not those that the model was fitted with."

@@ -3,12 +3,13 @@
 A family's survival function is usually a standard one, of some z that holds the
 parameters. For the normal, z = (y − μ)/σ. For any lifetime, z may be the log of the
 hazard so far, since then S = exp(−e^z), which is Gumbel's distribution of a minimum.
-"""
 
-import numpy as np
+Here a `RowTerms` may hold any value beside its derivatives, and `loglik` is that value.
+"""
 
 from ..base.types import Term, Vector
 from .family import RowTerms
+from .links import log_gumbel_cdf, log_gumbel_survival, log_normal_survival
 from .special import log_normal_cdf
 
 
@@ -34,26 +35,16 @@ def standardised(y: Vector, mu: Term, sigma: Term) -> RowTerms:
 
 
 def normal_below(z: RowTerms) -> RowTerms:
-    """log Φ(z)"""
-    return chain(log_normal_cdf(z[0]), z)
+    return chain(log_normal_cdf(z.loglik), z)  # log Φ(z)
 
 
 def normal_above(z: RowTerms) -> RowTerms:
-    """log(1 − Φ(z)) = log Φ(−z)"""
-    value, slope, bend = log_normal_cdf(-z[0])
-    return chain((value, -slope, bend), z)
-
-
-def gumbel_above(z: RowTerms) -> RowTerms:
-    """log S = −e^z, which is its own derivative."""
-    value = -np.exp(z[0])
-    return chain((value, value, value), z)
+    return chain(log_normal_survival(z.loglik), z)  # log Φ(−z)
 
 
 def gumbel_below(z: RowTerms) -> RowTerms:
-    """log F = log(1 − e^−u), where u = e^z. Far to the left it is z itself."""
-    u = np.clip(np.exp(z[0]), 1e-300, 1000)  # beyond these, nothing below changes
-    value = np.where(u < 1, z[0] + np.log(-np.expm1(-u) / u), np.log1p(-np.exp(-u)))
-    slope = u / np.expm1(u)
-    shortfall = np.where(u < 1e-4, u / 2 - u * u / 12, 1 - slope)  # with no cancelling
-    return chain((value, slope, slope * (shortfall - u)), z)
+    return chain(log_gumbel_cdf(z.loglik), z)  # log(1 − exp(−e^z))
+
+
+def gumbel_above(z: RowTerms) -> RowTerms:
+    return chain(log_gumbel_survival(z.loglik), z)  # −e^z

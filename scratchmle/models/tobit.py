@@ -17,7 +17,6 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ..base.data import read_data
 from ..base.estimator import with_options
 from ..base.options import check_number
 from ..base.types import Vector
@@ -84,6 +83,7 @@ def tobit_family(limits: Limits) -> Family:
         ),
         predictors=(Predictor(), Parameter("sigma")),
         support=limits.support(),
+        read=limits.read,
         arguments=limits.ends,
         null_fit=null_fit,
         information=partial(tobit_moments.information, limits),
@@ -159,9 +159,7 @@ class TobitRegression(Regression):
             Added to η, with no coefficient.
         """
         limits = read_limits(self.low, self.high)
-        data = limits.marked(
-            read_data(X, y, sample_weight, groups, limits.support(), offset=offset)
-        )
+        data = limits.read(X, y, sample_weight, groups, offset=offset)
         likelihood = RegressionLikelihood.of(
             self, tobit_family(limits), data, GaussianPrior(self.alpha)
         )

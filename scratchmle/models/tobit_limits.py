@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.data import Data
+from ..base.data import Data, read_data
 from ..base.errors import InputError, NoMaximumError, SeparationError
 from ..base.support import Support
 from ..base.types import Vector
@@ -35,13 +35,16 @@ class Limits(NamedTuple):
         words += " (the model's limits, each of which may be None)"
         return Support(words, holds, lower=self.low, upper=self.high)
 
-    def marked(self, data: Data) -> Data:
+    def read(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **more: Any
+    ) -> Data:
         """The data, with a column that says which rows are censored."""
+        data = read_data(X, y, sample_weight, groups, self.support(), **more)
         return replace(data, per_row={**data.per_row, "at_limit": self.sides(data.y)})
 
     def ends(self, data: Data) -> tuple[Vector, Vector]:
         """Between which y* lay."""
-        y, sides = data.y, self.sides(data.y)
+        y, sides = data.y, data.per_row["at_limit"]
         return np.where(sides < 0, -np.inf, y), np.where(sides > 0, np.inf, y)
 
 
@@ -84,7 +87,7 @@ def spread_of(data: Data) -> float:
 
 
 def check_some_row_is_inside(data: Data) -> None:
-    sides = data.per_row.get("at_limit", np.zeros(1))
+    sides = data.per_row["at_limit"]
     if sides.min() == sides.max() != 0:
         limit, way = ("low", "smaller") if sides[0] < 0 else ("high", "larger")
         raise SeparationError(

@@ -24,15 +24,15 @@ from ..inference.covariance import row_lengths
 from ..inference.estimates import Estimates, estimates_table
 from ..inference.make_result import make_result
 from ..inference.revisit import result_of
+from ..likelihood.base import Prior
 from ..likelihood.censoring import Law, censored_terms
 from ..likelihood.family import Family, Mean, NullFit, Parameter, Response, RowTerms
 from ..likelihood.prior import GaussianPrior
-from ..likelihood.regression import RegressionLikelihood
+from ..likelihood.regression import Options, RegressionLikelihood
 from ..likelihood.tails import gumbel_above, gumbel_below
 from .lifetime_family import LIFETIMES, lifetime_family, rough_logs
 from .lifetime_starts import best_log_scale, guess_shape
 from .lifetimes import LifetimeRegression
-from .new_rows import read_rows
 
 
 def row_terms(eta: list[Any], log_time: Vector, event: Term) -> RowTerms:
@@ -146,8 +146,14 @@ WEIBULL = ANY_WEIBULL._replace(
 )
 
 
-def family_for(data: Data) -> Family:
-    return ANY_WEIBULL if data.has_intervals or data.entry is not None else WEIBULL
+class WeibullLikelihood(RegressionLikelihood):
+    @classmethod
+    def of(
+        cls, model: Options, family: Family, data: Data, prior: Prior | None = None
+    ) -> Self:
+        """With the kernel's family, if the rows allow."""
+        is_plain = not data.has_intervals and data.entry is None
+        return super().of(model, WEIBULL if is_plain else family, data, prior)
 
 
 @with_options
@@ -181,7 +187,7 @@ class WeibullRegression(LifetimeRegression):
     array([0.24, 0.83])
     """
 
-    family = ANY_WEIBULL
+    family, likelihood_type = ANY_WEIBULL, WeibullLikelihood
     survival = staticmethod(lambda w, shape: np.exp(-np.exp(shape * w)))
     log_quantile = staticmethod(log_quantile)
 
@@ -219,36 +225,11 @@ class WeibullRegression(LifetimeRegression):
         """
         seen = {"event": event, "upper": upper, "entry": entry}
         data = read_data(X, y, sample_weight, groups, LIFETIMES, offset=offset, **seen)
-        likelihood = RegressionLikelihood.of(
-            self, family_for(data), data, GaussianPrior(self.alpha)
+        likelihood = WeibullLikelihood.of(
+            self, ANY_WEIBULL, data, GaussianPrior(self.alpha)
         )
         optimum = find_optimum(likelihood, self, search=climb_censored)
         return self.store(likelihood, make_result(optimum, self))
-
-    def likelihood(
-        self,
-        X: ArrayLike,
-        y: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        **per_row: ArrayLike | None,
-    ) -> RegressionLikelihood:
-        """ℓ for this data. It needs no fit.
-
-        Parameters
-        ----------
-        X, y, sample_weight : array-like
-            As for `fit`.
-        **per_row : array-like
-            Any `event`, `upper`, `entry` or `offset`, as for `fit`.
-
-        Returns
-        -------
-        RegressionLikelihood
-        """
-        model = self.as_fitted()
-        data = read_rows(model, X, y, sample_weight, per_row)
-        prior = GaussianPrior(model.alpha)
-        return RegressionLikelihood.of(model, family_for(data), data, prior).checked()
 
     def hazard_ratios(self, level: float = 0.95) -> Estimates:
         """e^−kβ: the factor by which one more unit of a column multiplies the hazard.
