@@ -55,6 +55,18 @@ class BayesRule:
         self, X: Matrix, with_distance: bool
     ) -> tuple[Vector, Vector | None]: ...
 
+class MixturePass:
+    def __init__(self, X: Matrix, weights: Vector | None) -> None: ...
+    def sums(
+        self,
+        constants: Matrix,
+        means: Matrix,
+        whiteners: Matrix,
+        with_products: bool,
+        start: int,
+        stop: int,
+    ) -> tuple[Vector, Matrix, Matrix, Matrix]: ...
+
 def add_sparse_totals(
     starts: Vector,
     words: Vector,

@@ -16,4 +16,5 @@ include "blocked_pass.pxi"  # the fused pass: likelihood, score and Hessian
 include "stumps.pxi"  # AdaBoost's search for the best stump
 include "votes.pxi"  # AdaBoost's stumps, voting on new rows
 include "gaussians.pxi"  # Bayes' rule for Gaussian classes
+include "mixtures.pxi"  # a Gaussian mixture's E step, and the sums that follow it
 include "words.pxi"  # naive Bayes on counts

@@ -64,10 +64,9 @@ def whitener(covariance: Matrix) -> Matrix:
     """W = L⁻¹, where Σ = LLᵀ. Then d² = ‖W(x − μ)‖², and −½ log det Σ = Σ log Wⱼⱼ."""
     if covariance.ndim == 1:
         return 1 / np.sqrt(covariance)
-    sd = np.sqrt(covariance.diagonal())  # invert the correlations, which have no units
-    return (
-        np.tril(np.linalg.inv(np.linalg.cholesky(covariance / sd / sd[:, None]))) / sd
-    )
+    # Invert the correlations, which have no units. There may be a stack of them.
+    sd = np.sqrt(covariance.diagonal(axis1=-2, axis2=-1))[..., None, :]
+    return np.tril(np.linalg.inv(np.linalg.cholesky(covariance / sd / sd.mT))) / sd
 
 
 def times(X: Matrix, W: Matrix) -> Matrix:
