@@ -51,11 +51,21 @@ class FittedRows:
         return Surface(family, kept, self.result.params, data.X, data.offset)
 
     @cached_property
-    def has_weight(self) -> Vector:
-        """Which rows of X are in the likelihood. It leaves out those of weight 0."""
-        if (weights := self.more.get("sample_weight")) is None:
-            return np.ones(self.likelihood.n_rows, bool)
-        return as_vector(weights, "sample_weight") > 0
+    def counted(self) -> Vector:
+        """Which rows of X are in the likelihood: not those of weight 0, or of no trials."""
+        counted = np.ones(len(self.arguments[1]), bool)
+        for name in "sample_weight", self.likelihood.family.size:
+            if np.ndim(values := self.more.get(name or "")):
+                counted &= as_vector(values, str(name)) > 0
+        return counted
+
+    @cached_property
+    def trials(self) -> Vector | None:
+        """What each y is out of, if it counts successes."""
+        family, data = self.likelihood.family, self.likelihood.data
+        if family.size is None:
+            return None
+        return data.per_row.get(family.size, np.ones(len(data.y)))
 
     @property
     def has_frame(self) -> bool:
@@ -77,5 +87,5 @@ class FittedRows:
     def positions(self) -> Vector:
         """Where each row of X stands in the data that the user gave."""
         if not self.has_frame:
-            return np.arange(len(self.has_weight))
+            return np.arange(len(self.counted))
         return np.flatnonzero(self._kept)

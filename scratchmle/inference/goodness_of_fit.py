@@ -51,6 +51,7 @@ def goodness_of_fit(
     saturated, pearson = np.sum(
         in_threads(totals, chunks, likelihood.backend.threads), axis=0
     )
+    saturated += likelihood.beyond_rows(phi).value
     dispersion = 1.0
     if family.dispersion is not None:
         dispersion = call(family.dispersion, etas_of(slice(0, 1)))
@@ -69,10 +70,13 @@ def _totals(family: Family, etas: list[Term], rows: Rows) -> Vector:
     best = call(family.response.saturated, etas, rows.y, *rows.extra)
     if "exposure" in family.per_row:  # a zero may be put down to chance at any μ
         etas = [np.minimum(etas[0], HUGE), *etas[1:]]
-    (mean,) = call(family.response.means, etas)
-    gaps = rows.y - mean.value
-    squares = gaps * gaps / call(family.response.variance, etas)  # (y − μ)²/Var y
-    squares[gaps == 0] = 0  # even if the variance is 0 too
+    if family.response.pearson is not None:
+        squares = call(family.response.pearson, etas, rows.y, *rows.extra) ** 2
+    else:
+        (mean,) = call(family.response.means, etas)
+        gaps = rows.y - mean.value
+        squares = gaps * gaps / call(family.response.variance, etas)  # (y − μ)²/Var y
+        squares[gaps == 0] = 0  # even if the variance is 0 too
     if rows.weights is not None:
         best, squares = rows.weights * best, rows.weights * squares
     return np.array([np.sum(best), squares.sum()])

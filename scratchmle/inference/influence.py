@@ -22,7 +22,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.types import Matrix, Vector
 from ..likelihood import chain_rule
-from ..likelihood.family import Predictor, call
+from ..likelihood.family import Cut, Predictor, call
 from ..linalg import inverse_root, is_well_conditioned
 from ..report.frames import named_rows
 from .fitted_rows import FittedRows
@@ -117,8 +117,8 @@ def influence(model: Any, data: tuple, more: dict[str, Any]) -> Influence:
 
     # Under a prior, the leverages add up to the effective number of coefficients.
     cooks = distance / leverage.sum() / fit.dispersion_ratio()
-    per_row = np.zeros((2, len(fitted.has_weight)))  # a row of weight 0 sways nothing
-    per_row[:, fitted.has_weight] = np.minimum(leverage, len(fit.predictors)), cooks
+    per_row = np.zeros((2, len(fitted.counted)))  # a row of weight 0 sways nothing
+    per_row[:, fitted.counted] = np.minimum(leverage, len(fit.predictors)), cooks
     return Influence(per_row[0], per_row[1], fitted.positions())
 
 
@@ -133,7 +133,7 @@ class Coefficients:
         self.predictors = [  # one at an infinite limit stays there
             a
             for a, predictor in enumerate(likelihood.family.predictors)
-            if isinstance(predictor, Predictor)
+            if isinstance(predictor, Predictor | Cut)
             and np.isfinite(self.phi[places[a]]).all()
         ]
         free = np.concatenate([places[a] for a in self.predictors])
@@ -158,8 +158,7 @@ class Coefficients:
         # What censoring would have hidden is not known, so there W = −ℓ″, as observed.
         sign, bends = -1, terms.curvature
         if family.information is not None and not family.is_censored(likelihood.data):
-            expected = call(family.information, etas)
-            sign, bends = 1, expected if len(etas) > 1 else [[expected]]
+            sign, bends = 1, likelihood.row_information(etas, places)
 
         n, K = len(designs[0]), len(self.predictors)
         weights = (

@@ -85,10 +85,10 @@ def residuals(
         # A small count's deviance residual does not have a mean of 0, even if μ is right.
         kind = "pearson" if rows.result.is_discrete else family.residuals
     found = model.residuals(*rows.arguments, kind=kind, **rows.vectors)  # type: ignore[attr-defined]
-    found = found[rows.has_weight].reshape(len(observed.y), -1).T
+    found = found[rows.counted].reshape(len(observed.y), -1).T
     means = np.array([mean.value for mean in rows.surface.means()])
     levels, x_label = None, "fitted mean"
-    if observed.classes is not None or "trials" in observed.per_row:
+    if observed.classes is not None or rows.trials is not None:
         x_label = "fitted probability"
     if against is not None:
         variable = Variables(rows).read(against, "against")
@@ -225,7 +225,7 @@ def _first_count_of_each_bar(y: Vector, weights: Vector, most: int | None) -> Ve
 def _expected(rows: FittedRows, starts: Vector) -> Vector:
     """Σᵢ wᵢP(yᵢ = k), added up over the counts of each bar."""
     family, data = rows.likelihood.family, rows.likelihood.data
-    weights, trials = weights_of(data), data.per_row.get("trials", np.inf)
+    weights, trials = weights_of(data), np.inf if rows.trials is None else rows.trials
     totals = []
     for k in range(starts[-1]):
         as_if = replace(data, y=np.minimum(np.full(len(data.y), float(k)), trials))

@@ -178,7 +178,7 @@ def _sizes(rows: FittedRows) -> Vector:
     data = rows.likelihood.data
     if data.offset is not None and _is_rate(rows):
         return weights_of(data) * np.exp(data.offset - data.offset.max())
-    return weights_of(data) * data.per_row.get("trials", 1)
+    return weights_of(data) * (1 if rows.trials is None else rows.trials)
 
 
 def _observed(rows: FittedRows) -> tuple[Matrix, str]:
@@ -189,8 +189,8 @@ def _observed(rows: FittedRows) -> tuple[Matrix, str]:
         if len(list(rows.surface.means())) == 1:
             return is_in_class[1:], f"P({name} = {data.classes[1]})"
         return is_in_class, f"probability of each {name}"
-    if "trials" in data.per_row:
-        return (data.y / data.per_row["trials"])[None], f"{name}, as a proportion"
+    if rows.trials is not None:
+        return (data.y / rows.trials)[None], f"{name}, as a proportion"
     if data.offset is not None and _is_rate(rows):
         return (data.y / np.exp(data.offset))[None], f"{name} per unit of exposure"
     return data.y[None], name

@@ -46,7 +46,8 @@ class Variables:
         self.formula, self.data = rows.formula, rows.likelihood.data
         self.names = self.data.X.names
         if self.formula is not None:
-            self.frame, self.kept = rows.frame_and_kept("are drawn by variable")
+            self.frame = rows.frame_and_kept("are drawn by variable")[0]
+            self.kept = rows.positions()[rows.counted]  # in the frame
             in_offset = self.formula.offset_columns if with_offset else []
             self.names = list(dict.fromkeys([*self.formula.variables, *in_offset]))
             self.named_offsets = named_offsets(rows.model, rows.given)
@@ -136,7 +137,7 @@ class Variables:
         return median + self._copies(row, n_rows).offset_change(values)
 
     def _copies(self, row: int, count: int) -> WhatIf:
-        positions = np.full(count, np.flatnonzero(self.kept)[row])
+        positions = np.full(count, self.kept[row])
         return WhatIf(self.formula, self.frame, positions, self.named_offsets)
 
 

@@ -237,3 +237,40 @@ def test_refusals_draw_nothing():
         with pytest.raises(mle.InputError, match=words):
             call()
     assert not plt.get_fignums()
+
+
+def test_a_dose_response_curve_over_its_proportions():
+    frame = analysis("menarche_binomial_logit")[1]
+    frame.loc[3, ["girls", "reached"]] = 0
+    model = mle.BinomialRegression().fit_formula("reached ~ age", frame, trials="girls")
+    ax, seen = mle.plot.curve(model, frame), frame.drop(3)
+    assert_allclose(dots(ax), [seen.age, seen.reached / seen.girls])
+    grid, heights = line(ax, "fit").get_data()
+    expected = model.predict_interval(pd.DataFrame({"age": grid}))
+    assert_allclose(heights, expected.estimate)
+    assert_allclose(band(ax, grid[99]), [expected.lower[99], expected.upper[99]])
+
+    p, residuals = dots(mle.plot.residuals(model, frame))
+    assert_allclose(p, model.predict(seen))
+    assert_allclose(residuals @ residuals, model.result_.pearson_chi2)
+
+    heights = mle.plot.counts(model, frame, most=40).lines[0].get_ydata()
+    law = scipy.stats.binom(seen.girls, p)
+    assert_allclose(
+        heights[:-1], law.pmf(np.arange(40)[:, None]).sum(axis=1), atol=1e-12
+    )
+
+
+def test_a_curve_for_each_ordered_level():
+    case, frame = analysis("housing_ordinal_logit")
+    model = mle.OrdinalRegression().fit_formula(case["formula"], frame, **case["fit"])
+    ax = mle.plot.curve(
+        model, frame, x="contact", at={"influence": "low", "type": "tower"}
+    )
+    rows = pd.DataFrame(
+        {"contact": ["high", "low"], "influence": "low", "type": "tower"}
+    )
+    assert legend(ax) == ["1", "2", "3"]
+    assert_allclose(
+        [each.get_ydata() for each in ax.lines], model.predict_proba(rows).T
+    )
