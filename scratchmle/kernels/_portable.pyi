@@ -22,6 +22,7 @@ class BlockedPass:
     def sums(
         self, beta: Vector, order: int, start: int, stop: int
     ) -> tuple[float, Vector | None, Matrix | None]: ...
+    def predictors(self, beta: Vector, start: int, stop: int) -> Matrix: ...
 
 class StumpSearch:
     def __init__(
