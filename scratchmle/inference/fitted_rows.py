@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import as_vector
 from ..base.errors import InputError
+from ..base.supervised import counted_weights
 from ..base.types import Vector
 from ..likelihood.regression import RegressionLikelihood
 from .revisit import any_result, as_at_fit, likelihood_of_fit
@@ -25,6 +26,8 @@ class FittedRows:
         needs_groups: bool = False,
     ) -> None:
         self.result = any_result(model)
+        data += tuple(more[k] for k in ("X", "y") if more.get(k) is not None)
+        more = {k: v for k, v in more.items() if k not in ("X", "y")}
         self.formula = vars(model).get("_formula")
         self.model, self._data, self.given = model, data, more
         # (X, y) and the other arguments of `fit`, so that a frame is read only once.
@@ -53,11 +56,10 @@ class FittedRows:
     @cached_property
     def counted(self) -> Vector:
         """Which rows of X are in the likelihood: not those of weight 0, or of no trials."""
-        counted = np.ones(len(self.arguments[1]), bool)
-        for name in "sample_weight", self.likelihood.family.size:
-            if np.ndim(values := self.more.get(name or "")):
-                counted &= as_vector(values, str(name)) > 0
-        return counted
+        weights = counted_weights(self.model, self.more)
+        if weights is None:
+            return np.ones(self.likelihood.n_rows, bool)
+        return as_vector(weights, "sample_weight") > 0
 
     @cached_property
     def trials(self) -> Vector | None:

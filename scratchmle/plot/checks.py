@@ -30,12 +30,13 @@ from .style import (
     legend,
     look,
 )
-from .variables import Variables, place_levels, response_name
+from .variables import Variables, class_label, place_levels, response_name
 
 MOST_BARS = 40
 LARGEST_COUNT = 2000  # each count up to the last bar costs a pass over the rows
 
 
+@np.errstate(all="ignore")
 def residuals(
     model: Estimator,
     *data: ArrayLike,
@@ -58,8 +59,8 @@ def residuals(
     against : str or int, optional
         A column to put along the x axis instead. Any of a formula's frame will do.
     kind : {"deviance", "pearson", "response"}, optional
-        As for the model's `residuals`, with the same default, except that classes
-        and counts get "pearson".
+        As for the model's `residuals`. The default is "pearson"; but "response" for
+        least squares, and "deviance" for censored lifetimes.
     ax : matplotlib Axes, optional
         Where to draw. By default, a new figure.
     **more : array-like
@@ -82,8 +83,11 @@ def residuals(
     rows = FittedRows(model, data, more)
     family, observed = rows.likelihood.family, rows.likelihood.data
     if kind is None:
-        # A small count's deviance residual does not have a mean of 0, even if μ is right.
-        kind = "pearson" if rows.result.is_discrete else family.residuals
+        # Deviance residuals do not have a mean of 0, even if the model is right.
+        has_pearson = family.residuals == "deviance" and not family.is_censored(
+            observed
+        )
+        kind = "pearson" if has_pearson else family.residuals
     found = model.residuals(*rows.arguments, kind=kind, **rows.vectors)  # type: ignore[attr-defined]
     found = found[rows.counted].reshape(len(observed.y), -1).T
     means = np.array([mean.value for mean in rows.surface.means()])
@@ -101,11 +105,13 @@ def residuals(
     ax, shown, weights = axes(ax), [], weights_of(observed)
     ax.axhline(0, color=GREY, linewidth=1)
     for k, (x, residual) in enumerate(zip(means, found, strict=True)):
-        dots(ax, x, residual, weights, look(k))
+        is_finite = np.isfinite(x) & np.isfinite(residual)
+        points = x[is_finite], residual[is_finite], weights[is_finite]
+        dots(ax, *points, look(k))
         label, color = "mean of nearby rows" if levels is None else "mean", COLORS[1]
         if len(found) > 1:
-            label, color = str(observed.classes[k]), look(k)["color"]
-        *trend, _ = binned_means(x, residual, weights, is_levels=levels is not None)
+            label, color = class_label(rows, k), look(k)["color"]
+        *trend, _ = binned_means(*points, is_levels=levels is not None)
         style: dict[str, Any] = {"linewidth": 2}
         if levels is not None:
             style = {"linestyle": "none", "marker": "_", "markersize": 24, "mew": 2}

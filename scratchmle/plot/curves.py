@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..base.data import Data
 from ..base.errors import InputError, listing
 from ..base.estimator import Estimator
 from ..base.options import check_number
@@ -17,7 +18,14 @@ from ..inference.revisit import result_of
 from ..inference.surface import Surface
 from .dots import binned_means, dots, weights_of
 from .style import COLORS, DASHES, PLAIN, Axes, axes, label_axes, legend, look
-from .variables import Variable, Variables, as_text, place_levels, response_name
+from .variables import (
+    Variable,
+    Variables,
+    as_text,
+    class_label,
+    place_levels,
+    response_name,
+)
 
 GRID = 200
 MOST_CURVES = len(COLORS)
@@ -93,8 +101,9 @@ def curve(
             rows, variables, held | own | {along.name: values}, len(places), level
         )
         for c, height in enumerate(heights):
-            name = label if len(heights) == 1 else str(observed.classes[c])
-            series.append((name, chosen, height, band[:, :, c]))
+            if len(heights) > 1:
+                label = class_label(rows, c)
+            series.append((label, chosen, height, band[:, :, c]))
 
     ax, shown = axes(ax), []
     for k, (label, chosen, height, band) in enumerate(series):
@@ -111,10 +120,12 @@ def curve(
         if len(series) == 1:
             label = f"fit, with its {100 * level:g}% interval"
             shown += marks
+        elif k == 0:
+            shown += [m for m in marks if not m.get_label().startswith("observed")]
         shown.append(
             _draw_band(ax, places + shift, band, k, label, along.levels is not None)
         )
-    _keep_the_data_in_view(ax, heights)
+    _keep_the_data_in_view(ax, heights, observed)
     place_levels(ax, along.levels)
     label_axes(ax, along.name, y_label)
     legend(ax, shown)
@@ -188,7 +199,7 @@ def _observed(rows: FittedRows) -> tuple[Matrix, str]:
         is_in_class = np.eye(len(data.classes))[:, data.y]
         if len(list(rows.surface.means())) == 1:
             return is_in_class[1:], f"P({name} = {data.classes[1]})"
-        return is_in_class, f"probability of each {name}"
+        return is_in_class, "probability"
     if rows.trials is not None:
         return (data.y / rows.trials)[None], f"{name}, as a proportion"
     if data.offset is not None and _is_rate(rows):
@@ -221,22 +232,22 @@ def _draw_rows(
     weights: Vector,
     k: int,
 ) -> list[Any]:
-    """A dot for each row. One whose y is only a bound is hollow."""
-    per_row = rows.likelihood.data.per_row
-    is_exact = per_row.get("event", np.ones(len(chosen)))[chosen] > 0
+    """A dot for each row. It is hollow if y is only a bound; an interval is a line."""
+    data, color = rows.likelihood.data, look(k)["color"]
+    is_exact, upper = data.is_exact[chosen], data.upper[chosen]
+    is_interval = ~is_exact & (upper < np.inf)
+    solid = look(k) | {"label": "observed"}
+    hollow = {"marker": solid["marker"], "facecolors": "none", "edgecolors": color}
+    hollow |= {"linewidths": 1, "label": "censored"}
     marks = [
-        dots(
-            ax,
-            x[is_exact],
-            y[is_exact],
-            weights[is_exact],
-            look(k) | {"label": "observed"},
-        )
+        dots(ax, x[some], y[some], weights[some], style, among=len(x))
+        for some, style in [(is_exact, solid), (~is_exact & ~is_interval, hollow)]
+        if some.any()
     ]
-    if not is_exact.all():
-        hollow = {"marker": look(k)["marker"], "facecolors": "none", "linewidths": 1}
-        hollow |= {"edgecolors": look(k)["color"], "label": "censored"}
-        marks.append(dots(ax, x[~is_exact], y[~is_exact], weights[~is_exact], hollow))
+    if is_interval.any():
+        ends = x[is_interval], y[is_interval], upper[is_interval]
+        label = "ended within"
+        marks.append(ax.vlines(*ends, color=color, alpha=0.4, linewidth=1, label=label))
     return marks
 
 
@@ -271,9 +282,11 @@ def _draw_band(
     return ax.plot(places, estimate, color=color, label=label, **style)[0]  # type: ignore[arg-type]
 
 
-def _keep_the_data_in_view(ax: Axes, heights: Matrix) -> None:
+def _keep_the_data_in_view(ax: Axes, heights: Matrix, data: Data) -> None:
     """Far from most rows, a band can be so wide that they would shrink to a line."""
     low, high, drawn = heights.min(), heights.max(), ax.dataLim
+    if data.has_intervals:
+        high = data.upper.max(where=data.upper < np.inf, initial=high)
     spread = high - low
     if spread and drawn.height > 3 * spread:
         bottom, top = max(drawn.y0, low - spread), min(drawn.y1, high + spread)

@@ -19,15 +19,22 @@ def weights_of(data: Data) -> Vector:
     return data.weights * (data.n_observations / data.n)
 
 
-def dots(ax: Axes, x: Vector, y: Vector, weights: Vector, style: dict[str, Any]) -> Any:
+def dots(
+    ax: Axes,
+    x: Vector,
+    y: Vector,
+    weights: Vector,
+    style: dict[str, Any],
+    among: int = 1,
+) -> Any:
     """A dot's area shows its weight. The more dots there are, the fainter is each."""
-    area = float(np.clip(250 / np.sqrt(max(len(x), 1)), 4, 30))
-    areas: Any = area
+    count = max(len(x), among)
+    area: Any = np.clip(250 / np.sqrt(count), 4, 30)
     if len(x) and weights.min() < weights.max():
-        areas = area * np.clip(weights / np.median(weights), 0.2, 6)
-    alpha = float(np.clip(12 / np.sqrt(max(len(x), 1)), 0.2, 0.8))
-    style = {"alpha": alpha, "linewidths": 0, "rasterized": len(x) > MANY} | style
-    return ax.scatter(x, y, areas, **style)
+        area = area * np.clip(weights / np.median(weights), 0.2, 6)
+    alpha = float(np.clip(12 / np.sqrt(count), 0.2, 0.8))
+    style = {"alpha": alpha, "linewidths": 0, "rasterized": count > MANY} | style
+    return ax.scatter(x, y, area, **style)
 
 
 def binned_means(

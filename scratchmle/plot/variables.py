@@ -151,6 +151,10 @@ def response_name(rows: FittedRows) -> str:
     return str(getattr(rows.arguments[1], "name", None) or "y")
 
 
+def class_label(rows: FittedRows, k: int) -> str:
+    return f"{response_name(rows)} = {rows.likelihood.data.classes[k]}"
+
+
 def place_levels(ax: Axes, levels: list[Any] | None) -> None:
     """Name a factor's levels along the x axis."""
     if levels is None:

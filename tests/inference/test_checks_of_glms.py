@@ -139,3 +139,31 @@ def test_a_row_of_no_trials_is_left_out():
         model.influence(X, y, trials=trials).cooks_distance, np.insert(expected, 1, 0)
     )
     assert model.result_.facts == pytest.approx(clean.result_.facts)
+
+
+def test_which_likelihoods_are_of_the_same_successes():
+    links = [
+        fitted(f"menarche_binomial_{link}") for link in ("logit", "probit", "cloglog")
+    ]
+    (logit, frame, _), models = links[0], [model for model, *_ in links]
+    poisson = mle.PoissonRegression().fit_formula(
+        "reached ~ age", frame, exposure="girls"
+    )
+    assert mle.compare([*models, poisson]).best is models[1]
+    more_trials = mle.BinomialRegression(alpha=1e-6)
+    more_trials.fit_formula("reached ~ age", frame, trials=frame.girls + 1)
+    with pytest.raises(mle.InputError, match="other numbers of trials"):
+        mle.compare(logit, more_trials)
+    each_girl = mle.LogisticRegression().fit(
+        np.tile(frame.age, 2)[:, None],
+        np.repeat([1, 0], len(frame)),
+        np.append(frame.reached, frame.girls - frame.reached),
+    )
+    with pytest.raises(mle.InputError, match="25 and 3,918 observations"):
+        mle.compare(logit, each_girl)
+
+
+def test_an_ordinal_model_with_no_columns():
+    frame = {"y": [1, 1, 2, 3, 3, 3]}
+    found = mle.OrdinalRegression().fit_formula("y ~ 1", frame).influence(frame)
+    assert_allclose(found.leverage.sum(), 2)

@@ -210,3 +210,9 @@ def test_refusals():
         model.fit(X, X[:, 0])
     with pytest.raises(mle.InputError, match="exact"):
         model.influence(X, X[:, 0])
+
+
+def test_the_data_may_be_given_by_name():
+    X, y = line(n=20)
+    model = mle.LinearRegression().fit(X, y)
+    assert_allclose(model.influence(X=X, y=y).leverage, model.influence(X, y).leverage)

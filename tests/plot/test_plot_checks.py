@@ -270,7 +270,22 @@ def test_a_curve_for_each_ordered_level():
     rows = pd.DataFrame(
         {"contact": ["high", "low"], "influence": "low", "type": "tower"}
     )
-    assert legend(ax) == ["1", "2", "3"]
+    assert legend(ax) == [f"satisfaction = {k}" for k in (1, 2, 3)]
     assert_allclose(
         [each.get_ydata() for each in ax.lines], model.predict_proba(rows).T
     )
+
+
+def test_an_interval_is_a_line_and_a_limit_is_hollow():
+    case, frame = analysis("lung_visits_weibull_intervals")
+    model = mle.WeibullRegression().fit_formula(case["formula"], frame, **case["fit"])
+    ax, ended = mle.plot.curve(model, frame, x="age"), frame[np.isfinite(frame.found)]
+    lines = next(c for c in ax.collections if c.get_label() == "ended within")
+    assert_allclose(np.array(lines.get_segments())[:, :, 1], ended[["seen", "found"]])
+    assert dots(ax, "censored").shape[1] == len(frame) - len(ended)
+    assert mle.plot.residuals(model, frame).get_ylabel() == "deviance residual"
+
+    case, frame = analysis("affairs_tobit")
+    model = mle.TobitRegression().fit_formula(case["formula"], frame)
+    ax = mle.plot.curve(model, frame, x="rating")
+    assert dots(ax, "censored")[1].tolist() == [0] * sum(frame.affairs == 0)
