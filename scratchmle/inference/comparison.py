@@ -153,7 +153,7 @@ def check_same_data(results: Mapping[str, Result]) -> None:
             raise InputError(
                 f"{first} and {second} were fitted to different data ({how}), so their "
                 "likelihoods cannot be compared. "
-                "Fit both to the same rows, response, weights and events."
+                "Fit both to the same rows, response, weights, trials and events."
             )
     if {True, False} <= {result.is_discrete for result in results.values()}:
         raise InputError(
@@ -188,13 +188,22 @@ def _difference(one: Fingerprint, other: Fingerprint) -> str | None:
     if not other.is_guess:
         if not _same(one.events or (0, 0, 0), other.events or (0, 0, 0)):
             return "other events"
-    elif one.events and not one.is_guess:  # the custom model needs a flag for them
+        if not _same(one.uppers or (0, 0, 0), other.uppers or (0, 0, 0)):
+            return "other upper ends"
+        if not _same(one.entries or (0, 0, 0), other.entries or (0, 0, 0)):
+            return "other times of entry"
+    elif one.events and not one.is_guess and not one.uppers:
+        # The custom model needs a flag for them.
         n, count = one.responses[0][0], one.events[0]
         flags = [(n, count, count), (n, n - count, n - count)]
         if not any(_same(flag, b) for flag in flags for b in other.responses):
             return "other events"
     elif other.events and not one.is_guess:
         return "other events"
+
+    # A model of counts that knows of no trials is still a model of the same counts.
+    if one.trials and other.trials and not _same(one.trials, other.trials):
+        return "other numbers of trials"
 
     # Two unrelated responses easily have the same number in each class.
     if one.has_classes and other.has_classes and is_in_another_order(one, other):
