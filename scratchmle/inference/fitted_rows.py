@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import as_vector
 from ..base.errors import InputError
+from ..base.supervised import counted_weights
 from ..base.types import Vector
 from ..likelihood.regression import RegressionLikelihood
 from .revisit import any_result, as_at_fit, likelihood_of_fit
@@ -25,6 +26,8 @@ class FittedRows:
         needs_groups: bool = False,
     ) -> None:
         self.result = any_result(model)
+        data += tuple(more[k] for k in ("X", "y") if more.get(k) is not None)
+        more = {k: v for k, v in more.items() if k not in ("X", "y")}
         self.formula = vars(model).get("_formula")
         self.model, self._data, self.given = model, data, more
         # (X, y) and the other arguments of `fit`, so that a frame is read only once.
@@ -51,11 +54,20 @@ class FittedRows:
         return Surface(family, kept, self.result.params, data.X, data.offset)
 
     @cached_property
-    def has_weight(self) -> Vector:
-        """Which rows of X are in the likelihood. It leaves out those of weight 0."""
-        if (weights := self.more.get("sample_weight")) is None:
+    def counted(self) -> Vector:
+        """Which rows of X are in the likelihood: not those of weight 0, or of no trials."""
+        weights = counted_weights(self.model, self.more)
+        if weights is None:
             return np.ones(self.likelihood.n_rows, bool)
         return as_vector(weights, "sample_weight") > 0
+
+    @cached_property
+    def trials(self) -> Vector | None:
+        """What each y is out of, if it counts successes."""
+        family, data = self.likelihood.family, self.likelihood.data
+        if family.size is None:
+            return None
+        return data.per_row.get(family.size, np.ones(len(data.y)))
 
     @property
     def has_frame(self) -> bool:
@@ -77,5 +89,5 @@ class FittedRows:
     def positions(self) -> Vector:
         """Where each row of X stands in the data that the user gave."""
         if not self.has_frame:
-            return np.arange(len(self.has_weight))
+            return np.arange(len(self.counted))
         return np.flatnonzero(self._kept)

@@ -22,6 +22,7 @@ class BlockedPass:
     def sums(
         self, beta: Vector, order: int, start: int, stop: int
     ) -> tuple[float, Vector | None, Matrix | None]: ...
+    def predictors(self, beta: Vector, start: int, stop: int) -> Matrix: ...
 
 class StumpSearch:
     def __init__(
@@ -54,6 +55,18 @@ class BayesRule:
     def winners(
         self, X: Matrix, with_distance: bool
     ) -> tuple[Vector, Vector | None]: ...
+
+class MixturePass:
+    def __init__(self, X: Matrix, weights: Vector | None) -> None: ...
+    def sums(
+        self,
+        constants: Matrix,
+        means: Matrix,
+        whiteners: Matrix,
+        with_products: bool,
+        start: int,
+        stop: int,
+    ) -> tuple[Vector, Matrix, Matrix, Matrix]: ...
 
 def add_sparse_totals(
     starts: Vector,
