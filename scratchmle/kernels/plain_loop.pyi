@@ -2,4 +2,6 @@
 
 from ..base.types import Matrix, Vector
 
-def sums(beta: Vector, X: Matrix, y: Vector) -> tuple[float, Vector, Matrix]: ...
+def sums(
+    beta: Vector, X: Matrix, y: Vector, order: int = 2
+) -> tuple[float, Vector, Matrix]: ...

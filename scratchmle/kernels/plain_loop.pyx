@@ -15,10 +15,11 @@ def sums(
     const double[:] beta not None,
     const double[:, :] X not None,
     const double[:] y not None,
+    int order=2,
 ):
     """(ℓ, score, Hessian) at β, for arrays of float64. y is 0 or 1.
 
-    For an intercept, give X a column of ones.
+    For an intercept, give X a column of ones. Derivatives beyond `order` stay 0.
     """
     cdef Py_ssize_t i, j, k, n_rows = X.shape[0], n_columns = X.shape[1]
     if beta.shape[0] != n_columns or y.shape[0] != n_rows:  # no index is checked below
@@ -44,10 +45,13 @@ def sums(
         slope = sign * (p_unlikely if margin > 0 else p_likely)  # ℓ′ = y − p
         curvature = -p_likely * p_unlikely  # ℓ″ = −p(1 − p)
 
-        for j in range(n_columns):
-            score[j] += slope * X[i, j]  # score = Σ ℓ′x
-            for k in range(n_columns):
-                hessian[j, k] += curvature * X[i, j] * X[i, k]  # Hessian = Σ ℓ″xxᵀ
+        if order >= 1:
+            for j in range(n_columns):
+                score[j] += slope * X[i, j]  # score = Σ ℓ′x
+        if order >= 2:
+            for j in range(n_columns):
+                for k in range(n_columns):
+                    hessian[j, k] += curvature * X[i, j] * X[i, k]  # Hessian = Σ ℓ″xxᵀ
 
     return loglik, np.asarray(score), np.asarray(hessian)
 

@@ -9,13 +9,17 @@ ENOUGH_SECONDS = 0.02  # a quick call is repeated for this long
 LONG_SECONDS = 0.3  # past this, noise matters less than the wait
 
 
-def best_time(call: Callable[[], Any], least_calls: int) -> tuple[Any, float, int]:
+def best_time(
+    call: Callable[[], Any], least_calls: int, brief: bool = False
+) -> tuple[Any, float, int]:
     """The call's answer, its shortest time, and how often it ran.
 
     Other programs and cold caches only ever add time, so the shortest is the truest.
+    With `brief`, even a quick call runs only `least_calls` times.
     """
     best, spent, calls = float("inf"), 0.0, 0
-    while spent < (LONG_SECONDS if calls < least_calls else ENOUGH_SECONDS):
+    enough = 0 if brief else ENOUGH_SECONDS
+    while spent < (LONG_SECONDS if calls < least_calls else enough):
         start = time.perf_counter()
         answer = call()
         seconds = time.perf_counter() - start

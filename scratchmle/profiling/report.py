@@ -6,17 +6,18 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from ..kernels.backend import NOT_BUILT, NUMPY, Backend
+from ..kernels.backend import NOT_BUILT, NUMPY
 from ..report.tables import Table
+from .ladder import HEADER, PLAIN_PYTHON, Ladder, line
 from .subjects import FIT, SUBJECTS
-from .timing import PYTHON, Timing, counted, label, slowest_first
+from .task_tables import SKIPPED, task_table
+from .timing import PYTHON, Timing, counted, rounded, slowest_first
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SKIPPED = "skipped"
+
+WAIT_LONGER = "To wait longer, raise --python-seconds (python_seconds=)."
 
 
 class Machine(NamedTuple):
@@ -50,18 +51,20 @@ class Machine(NamedTuple):
 
 @dataclass(repr=False)
 class Profile:
-    """What `profile` measured. It prints as tables, and is HTML in a notebook.
+    """What `profile` measured. It prints as ladders, and is HTML in a notebook.
 
     Attributes
     ----------
+    ladders : list of Ladder
+        One for each model and size. Each has its `rungs`.
     timings : list of Timing
-        One for each model, size, task and backend that ran.
+        One for each model, size, task and backend that ran. `tables()` shows them.
     machine : Machine
         The system, its cores, and the versions of Python and NumPy.
     python_seconds : float
-        The longest that plain Python was allowed for a table.
+        The longest that plain Python was allowed for one model.
     left_out : list of str
-        The tables that there was no time for.
+        The fits and tasks that there was no time for.
 
     Examples
     --------
@@ -75,46 +78,98 @@ class Profile:
     python_seconds: float
     timings: list[Timing] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    ladders: list[Ladder] = field(default_factory=list)
 
     def tables(self) -> list[Table]:
-        """One for each model and size."""
+        """For each model and size, the time of each task and the peak memory."""
         cases = groupby(self.timings, lambda t: (t.model, t.rows, t.columns))
-        return [_table(list(timings)) for _, timings in cases]
+        return [task_table(list(timings)) for _, timings in cases]
 
     def notes(self) -> list[str]:
-        """The lines under the tables: the machine, and whatever was skipped."""
+        """The lines under the ladders: how to read them, and the machine."""
         system, cores, python, numpy, kernels = self.machine
-        worst = max(timing.difference for timing in self.timings)
-        notes = [
-            f"{system}, {counted(cores, 'core')}, Python {python}, NumPy {numpy}, "
-            f"kernels: {kernels or 'none'}.",
-            "Each time is the shortest measured; in brackets, the speed-up over NumPy.",
-            "Peak memory is that of the whole fit's arrays and objects, beyond X and y.",
-        ]
-        if any(timing.ran_on != NUMPY for timing in self.timings):
-            notes.append(f"All answers agree with NumPy's, to {worst:.0e} at worst.")
-        if any(SKIPPED in table for table in self.tables()):
+        rungs = [(ladder, rung) for ladder in self.ladders for rung in ladder.rungs]
+        worst = max(rung.difference for _, rung in rungs)
+        worst = max([worst, *(timing.difference for timing in self.timings)])
+        with_python = [ladder for ladder, rung in rungs if rung.name == PLAIN_PYTHON]
+        without = [ladder for ladder in self.ladders if ladder not in with_python]
+        base = "plain Python" if with_python else "NumPy"
+        if with_python and without:
+            base = "plain Python, or over NumPy where there is none"
+        notes = [f"Speed-ups are over {base}."]
+        if any(rung.rows < ladder.rows for ladder, rung in rungs):
+            notes[0] = f"* Timed on fewer rows, to save waiting. {notes[0]}"
+        if any(SUBJECTS[ladder.model].python_power is not None for ladder in without):
             notes.append(
-                f"Plain Python is skipped where it would take over {self.python_seconds:g}"
-                " s a table.\nTo wait longer, raise --python-seconds (python_seconds=)."
+                "Plain Python is skipped where even the fewest rows would take over "
+                f"{self.python_seconds:g} s.\n{WAIT_LONGER}"
             )
         if self.left_out:
             notes.append(
-                f"Left out for lack of time: {'; '.join(self.left_out)}.\n"
+                f"Fits left out for lack of time: {'; '.join(self.left_out)}.\n"
                 "Give --rows (rows=) to run without a time limit."
             )
         if kernels is None:
-            notes.append(f"There are no Cython columns. {NOT_BUILT}")
+            notes.append(f"There are no Cython rungs. {NOT_BUILT}")
         elif cores == 1:
             notes.append("Only one core is usable, so Cython ran on one thread alone.")
+        return [
+            *notes,
+            f"Each time is the shortest measured. All answers agree, to {worst:.0e}.",
+            f"{system}, {counted(cores, 'core')}, Python {python}, NumPy {numpy}, "
+            f"kernels: {kernels or 'none'}.",
+        ]
+
+    def table_notes(self) -> list[str]:
+        """The lines under `tables()`."""
+        notes = [
+            "In brackets, the speed-up over NumPy.",
+            "Peak memory is that of the whole fit's arrays and objects, beyond X and y.",
+        ]
+        if any(SKIPPED in table for table in self.tables()):
+            notes.append(
+                f"Plain Python is skipped where it would take over {self.python_seconds:g}"
+                f" s a table.\n{WAIT_LONGER}"
+            )
         return notes
 
+    def _by_size(self) -> dict[str, list[Ladder]]:
+        sizes: dict[str, list[Ladder]] = {}
+        for ladder in self.ladders:
+            size = (
+                f"{ladder.rows:,} simulated rows x {counted(ladder.columns, 'column')}"
+            )
+            sizes.setdefault(size, []).append(ladder)
+        return sizes
+
+    def _whole_fit(self, ladder: Ladder) -> list[str]:
+        """A line, if it was timed. A fit also checks its input, and may climb."""
+        case = ladder.model, ladder.rows, ladder.columns, FIT
+        fits = {t.ran_on: t for t in self.timings if t[:4] == case}
+        times = []
+        for backend in slowest_first(list(fits.values())):
+            name = "kernel" if backend.threads == 1 else f"{backend.threads} threads"
+            name = {PYTHON: "Python", NUMPY: "NumPy"}.get(backend, name)
+            times.append(f"{name} {rounded(1e3 * fits[backend].seconds, 2)}")
+        what = "A fit of 10 rounds" if ladder.model == "adaboost" else "A whole fit"
+        return [f"  {what}, in ms: {', '.join(times)}"] if times else []
+
     def __repr__(self) -> str:
-        return "\n\n".join([*self.tables(), "\n".join(self.notes())])
+        blocks = []
+        for size, ladders in self._by_size().items():
+            texts = ["\n".join([str(x), *self._whole_fit(x)]) for x in ladders]
+            blocks += [f"{size}\n{line(HEADER)}\n{texts[0]}", *texts[1:]]
+        return "\n\n".join([*blocks, "\n".join(self.notes())])
 
     def _repr_html_(self) -> str:
-        tables = "\n".join(table.to_html() for table in self.tables())
-        return f"{tables}\n<p>{'<br>'.join(map(html.escape, self.notes()))}</p>"
+        def paragraph(lines: list[str]) -> str:
+            return f"<p>{'<br>'.join(map(html.escape, lines))}</p>"
+
+        blocks = []
+        for size, ladders in self._by_size().items():
+            blocks.append(paragraph([size]))
+            blocks += [x.to_html() + paragraph(self._whole_fit(x)) for x in ladders]
+        return "\n".join([*blocks, paragraph(self.notes())])
 
     def to_json(self) -> str:
         """Every measurement, as JSON text."""
@@ -122,53 +177,16 @@ class Profile:
             "machine": self.machine._asdict(),
             "python_seconds": self.python_seconds,
             "left_out": self.left_out,
+            "ladders": [
+                ladder._asdict() | {"rungs": [rung._asdict() for rung in ladder.rungs]}
+                for ladder in self.ladders
+            ],
             "timings": [timing._asdict() for timing in self.timings],
         }
         return json.dumps(whole, indent=2) + "\n"
 
     def plot(self) -> "Figure":
-        """Time against size, with a panel for each model and task."""
+        """Time against size, with a panel for each model."""
         from .scaling import scaling_plot  # it loads matplotlib
 
-        return scaling_plot(self.timings)
-
-
-def _table(timings: list[Timing]) -> Table:
-    name, n, p = timings[0][:3]
-    subject, backends = SUBJECTS[name], slowest_first(timings)
-    if subject.python_power is not None and PYTHON not in backends:
-        backends.insert(0, PYTHON)
-    found = {(timing.task, timing.ran_on): timing for timing in timings}
-
-    def time(task: str, backend: Backend) -> str:
-        if (task, backend) not in found:
-            return SKIPPED
-        seconds = found[task, backend].seconds
-        text = f"{_rounded(1e3 * seconds, 3)} ms"
-        if backend == NUMPY:
-            return text
-        ratio = found[task, NUMPY].seconds / seconds
-        times = _rounded(ratio, 2) if ratio >= 0.1 else f"1/{_rounded(1 / ratio, 2)}"
-        return f"{text} ({times}x)"
-
-    def memory(backend: Backend) -> str:
-        peak = found[FIT, backend].peak_bytes if (FIT, backend) in found else None
-        return SKIPPED if peak is None else _megabytes(peak)
-
-    tasks = dict.fromkeys(timing.task for timing in timings)
-    rows = [[task, *(time(task, backend) for backend in backends)] for task in tasks]
-    return Table(
-        f"{subject.title}: {n:,} simulated rows x {counted(p, 'column')} "
-        f"({_megabytes(8 * n * p)})",
-        ["", *map(label, backends)],
-        [*rows, ["peak memory", *map(memory, backends)]],
-    )
-
-
-def _rounded(value: float, digits: int) -> str:
-    """To so many significant digits, and never with an exponent."""
-    return np.format_float_positional(value, digits, fractional=False, trim="-")
-
-
-def _megabytes(count: int) -> str:
-    return f"{_rounded(count / 1e6, 2)} MB"
+        return scaling_plot(self.ladders)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.data import read_classes
 from ..base.types import Matrix, Vector
-from ..kernels.backend import choose_backend
+from ..kernels.backend import Backend, choose_backend
 from ..kernels.splits import whole_weights
 from ..models.adaboost import AdaBoostClassifier
 from ..models.gaussian_classifier import GaussianClassifier
@@ -29,13 +29,19 @@ from . import simulated
 Tasks: TypeAlias = dict[str, Callable[[], Any]]
 
 FIT = "whole fit"  # every model has this task, and its memory is measured too
+TRIAL_ROWS, TRIAL_COLUMNS = 300, 10  # small enough for plain Python anywhere
+
+
+def some_point(L: Any) -> Vector:
+    """Not the maximum, where the score is only rounding and cannot be compared."""
+    theta = np.linspace(0.5, 1, len(L.names)) / len(L.names)
+    theta[[name in L.bounds for name in L.names]] = 1.5  # σ, a shape, a dispersion
+    return theta
 
 
 def likelihood_tasks(model: Any, X: Matrix, y: Vector) -> Tasks:
     L = model.likelihood(X, y)
-    # Not the maximum, where the score is only rounding and cannot be compared.
-    theta = np.linspace(0.5, 1, len(L.names)) / len(L.names)
-    theta[[name in L.bounds for name in L.names]] = 1.5  # σ, a shape, a dispersion
+    theta = some_point(L)
 
     def fit() -> Vector:
         result = model.fit(X, y).result_
@@ -77,6 +83,14 @@ class Subject(NamedTuple):
     # Its plain-Python time grows as rows·columnsᵏ for this k. None if it has no loops.
     python_power: int | None = None
 
+    def on(self, backend: Backend) -> Any:
+        return self.model(backend=backend.name, n_jobs=backend.threads)
+
+    def python_forecast(self, trial: float, rows: int, columns: int) -> float:
+        """Plain Python's seconds, from those of a trial. It errs high, and is never shown."""
+        wider = max(columns / TRIAL_COLUMNS, 1) ** (self.python_power or 0)
+        return trial * rows / TRIAL_ROWS * wider
+
 
 SUBJECTS = {
     "logistic": Subject(
@@ -92,6 +106,7 @@ SUBJECTS = {
         "Multinomial logistic regression, 5 classes",
         LogisticRegression,
         simulated.classes,
+        python_power=2,
     ),
     "probit": Subject("Probit regression", ProbitRegression, simulated.binary),
     "poisson": Subject("Poisson regression", PoissonRegression, simulated.counts),

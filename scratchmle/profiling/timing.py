@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..kernels.backend import NUMPY, Backend
 
 PYTHON = Backend("python")
@@ -68,3 +70,9 @@ def slowest_first(timings: list[Timing]) -> list[Backend]:
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def rounded(value: float, digits: int) -> str:
+    """To so many significant digits, and never with an exponent."""
+    text = np.format_float_positional(value, digits, fractional=False, trim="-")
+    return f"{int(text):,}" if text.isdigit() else text

@@ -46,6 +46,15 @@ def test_one_row_keeps_its_digits_in_the_tails(sums, eta, y):
         assert_allclose(ours, expected, rtol=1e-14)
 
 
+@pytest.mark.parametrize("order", [0, 1])
+def test_derivatives_beyond_the_order_stay_zero(sums, order):
+    data = simulate(20, 3)
+    found = sums(*data, order)
+    for ours, expected in zip(found[: order + 1], reference(*data), strict=False):
+        assert_allclose(ours, expected, rtol=1e-12)
+    assert not any(part.any() for part in found[order + 1 :])
+
+
 def test_any_layout_is_read_in_place(sums):
     beta, X, y = simulate(50, 4)
     expected = sums(beta, X, y)

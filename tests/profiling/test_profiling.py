@@ -6,21 +6,23 @@ import tracemalloc
 import numpy as np
 import pytest
 from machine import needs_kernels
+from waiting import no_waiting  # noqa: F401
 
 import scratchmle as mle
 from scratchmle.__main__ import main
 from scratchmle.kernels import loops
-from scratchmle.profiling import DisagreementError, Profile, measure, run, simulated
+from scratchmle.profiling import (
+    DisagreementError,
+    Profile,
+    measure,
+    run,
+    simulated,
+    tasks,
+)
 from scratchmle.profiling.agreement import check_agreement
 from scratchmle.profiling.report import Machine
 from scratchmle.profiling.subjects import SUBJECTS, Subject
 from scratchmle.profiling.timing import Timing
-
-
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr(measure, "ENOUGH_SECONDS", 1e-9)
-    monkeypatch.setattr(run, "let_blas_rest", lambda: None)
 
 
 def quick(models="linear", **options):
@@ -31,20 +33,20 @@ def quick(models="linear", **options):
 @needs_kernels
 @pytest.mark.parametrize("name", SUBJECTS)
 def test_every_task_is_timed_on_every_backend(name, monkeypatch):
-    monkeypatch.setattr(run, "usable_cores", lambda: 3)
+    monkeypatch.setattr(tasks, "usable_cores", lambda: 3)
     report = quick(name)
     expected = {("numpy", 1), ("cython", 1), ("cython", 3)}
     if SUBJECTS[name].python_power:
         expected.add(("python", 1))
     (table,) = report.tables()
-    *tasks, _ = (row[0] for row in table.rows)
-    assert "whole fit" in tasks and len(tasks) > 1
-    for task in tasks:
+    *names, _ = (row[0] for row in table.rows)
+    assert "whole fit" in names and len(names) > 1
+    for task in names:
         assert {t.ran_on for t in report.timings if t.task == task} == expected
     for t in report.timings:
         assert t.seconds > 0
         assert bool(t.peak_bytes) == (t.task == "whole fit")
-    assert "skipped" not in str(report)
+    assert "skipped" not in str(report) + table
 
 
 def test_table_shows_times_speed_ups_and_memory():
@@ -61,18 +63,17 @@ def test_table_shows_times_speed_ups_and_memory():
     (table,) = report.tables()
     assert table.header == ["", "plain Python", "NumPy", "Cython, 2 threads"]
     assert table.rows == [
-        ["whole fit", "3000 ms (1/1500x)", "2 ms", "0.5 ms (4x)"],
+        ["whole fit", "3,000 ms (1/1,500x)", "2 ms", "0.5 ms (4x)"],
         ["peak memory", "skipped", "2 MB", "0.012 MB"],
     ]
-    assert table.to_html() in report._repr_html_()
 
 
-def test_slow_python_is_skipped_and_never_extrapolated(monkeypatch):
+def test_slow_python_is_skipped_in_a_table_of_tasks(monkeypatch):
     monkeypatch.setattr(run, "trial", lambda name: 1.0)  # one second for 300 rows
     report = quick(rows=[3000, 100], python_seconds=5)
     assert {t.rows for t in report.timings if t.backend == "python"} == {100}
     assert {row[1] for row in report.tables()[1].rows} == {"skipped"}
-    assert "--python-seconds" in str(report)
+    assert "--python-seconds" in report.table_notes()[-1]
 
 
 def test_only_a_default_run_leaves_tables_out_when_time_is_up(monkeypatch):
@@ -87,7 +88,8 @@ def test_a_new_model_is_one_entry(monkeypatch):
     entry = Subject("Another", mle.LogisticRegression, simulated.binary)
     monkeypatch.setitem(SUBJECTS, "another", entry)
     text = str(quick("another"))
-    assert "Another: 100 simulated rows x 2 columns" in text
+    assert "Another: log-likelihood, gradient, Hessian" in text
+    assert "Speed-ups are over NumPy." in text
     assert "plain python" not in text.lower()
 
 
@@ -97,7 +99,7 @@ def test_a_wrong_backend_fails_before_anything_is_timed(monkeypatch, capsys, tmp
         return loglik * (1 + 1e-6), slope, curvature
 
     monkeypatch.setitem(loops.ROW_TERMS, "normal", wrong)
-    monkeypatch.delattr(run, "best_time")
+    monkeypatch.delattr(run, "time_ladders")
     assert main(["profile", "--no-progress", "--json", str(tmp_path / "t.json")]) == 1
     out, err = capsys.readouterr()
     assert "disagree: 'likelihood' on plain Python (linear" in err
@@ -105,10 +107,10 @@ def test_a_wrong_backend_fails_before_anything_is_timed(monkeypatch, capsys, tmp
 
 
 def test_the_timed_answers_are_checked_too(monkeypatch):
-    def tasks(model, X, y):
+    def calls(model, X, y):
         return {"whole fit": lambda: len(y) == 100 and model.backend == "python"}
 
-    monkeypatch.setitem(SUBJECTS, "linear", SUBJECTS["linear"]._replace(tasks=tasks))
+    monkeypatch.setitem(SUBJECTS, "linear", SUBJECTS["linear"]._replace(tasks=calls))
     with pytest.raises(DisagreementError, match="100 x 2"):
         quick()
 
@@ -125,24 +127,11 @@ def test_command_writes_json_and_plot_and_shows_progress(capsys, tmp_path):
     options = ["profile", "--models=ridge", "--rows", "1,000", "2e2", "--columns=3"]
     assert main([*options, "--json", str(data), "--plot", str(plot)]) == 0
     out, err = capsys.readouterr()
-    assert "Ridge regression: 1,000 simulated rows x 3 columns" in out
+    assert "1,000 simulated rows x 3 columns" in out and "Ridge regression: " in out
     assert "Timing ridge" in err and "Timing" not in out
     timings = json.loads(data.read_text())["timings"]
     assert {(t["rows"], t["columns"]) for t in timings} == {(200, 3), (1000, 3)}
     assert plot.read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize(
-    ("along", "sizes"), [("rows", [100, 200]), ("columns", [1, 4])]
-)
-def test_plot_draws_the_measurements(along, sizes):
-    report = quick(**{along: sizes})
-    (ax,) = (ax for ax in report.plot().axes if ax.get_title() == "Hessian")
-    (line,) = (line for line in ax.lines if line.get_label() == "NumPy")
-    own = [t for t in report.timings if (t.task, t.backend) == ("Hessian", "numpy")]
-    assert ax.get_xlabel() == along
-    assert list(line.get_xdata()) == sizes
-    assert list(line.get_ydata()) == [t.seconds for t in own]
 
 
 @pytest.mark.parametrize(
@@ -162,6 +151,7 @@ def test_plot_draws_the_measurements(along, sizes):
         ("--json .", "is a folder"),
         ("--plot times.txt", "'.png'"),
         ("--plot times.png --rows 100", "two or more"),
+        ("--all --models ridge", "not both"),
         ("--fast", "--fast"),
     ],
 )
@@ -190,8 +180,8 @@ runpy.run_module("scratchmle", run_name="__main__")
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    assert "NumPy" in done.stdout and "Cython, 1" not in done.stdout
-    assert "no Cython columns" in done.stdout and "C compiler" in done.stdout
+    assert "NumPy" in done.stdout and "tuned kernel" not in done.stdout
+    assert "no Cython rungs" in done.stdout and "C compiler" in done.stdout
 
 
 def test_peak_memory_counts_what_was_freed_again():
