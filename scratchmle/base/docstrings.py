@@ -20,19 +20,26 @@ SHARED_OPTIONS = {
     number of rows, and the errors are a sandwich) or, in linear regression,
     "precision". By default whole numbers are frequencies, and others sampling weights.""",
     "solver": """str or generator function, default="newton"
-    "newton", "gradient", "bfgs", or your own function of (f, theta).""",
+    "newton", "fisher" (which is IRLS), "bfgs", "lbfgs", "gradient", "sgd" (minibatches,
+    which stop short of the top), or your own function of (f, theta).""",
     "start": """array or dict, optional
     The parameters to climb from, in the order of `result_.names` or by name.""",
     "learning_rate": """float, optional
-    With solver="gradient", the fixed rate in θ ← θ + rate·score. By default a rate
-    is found at each step.""",
+    With solver="gradient", the fixed rate in θ ← θ + rate·score. With "sgd", the
+    first rate, which then decays. By default, rates are found on the way.""",
+    "batch_size": """int, optional
+    With solver="sgd", the most rows in a batch. By default 32, or a 50th of the rows
+    if that is more.""",
+    "seed": """int, numpy.random.Generator or None, default=0
+    With solver="sgd", it settles the shuffling of the rows. None differs in each fit.""",
     "line_search": """bool, default=True
-    Whether to halve a Newton step until it climbs.""",
+    Whether to halve a step of Newton-Raphson or Fisher scoring until it climbs.""",
     "tol": """float, default=1e-9
     Stop when the top is within tol·√n standard errors.""",
     "max_iter": """int, optional
     Give up after this many steps: by default 200 for Newton-Raphson, 2,000 for
-    BFGS and 20,000 for other solvers.""",
+    Fisher scoring and (L-)BFGS, and 20,000 for other solvers. "sgd" takes exactly this
+    many: by default about 2,000, and at least 10 passes through the rows.""",
     "n_steps": """int, optional
     Take exactly this many steps, to watch the solver.""",
     "verbose": """bool, default=False
@@ -50,7 +57,8 @@ DISTRIBUTION_OPTIONS = SHARED_OPTIONS | {
     "expected", "opg", the sandwich "HC0" or "cluster".""",
     "solver": """str or generator function, default="auto"
     "auto" is the closed form where there is one, and otherwise Newton-Raphson. Or
-    "newton", "gradient", "bfgs", or your own function of (f, theta).""",
+    "newton", "fisher", "bfgs", "lbfgs", "gradient", "sgd" (minibatches, which stop
+    short of the top), or your own function of (f, theta).""",
     "backend": """str, default="auto"
     It changes nothing: a distribution always runs on NumPy.""",
 }

@@ -12,8 +12,11 @@ A generator never ends by itself: take as many steps as you like.
 
 from .bfgs import bfgs
 from .em import em
+from .fisher_scoring import fisher_scoring
 from .gradient_ascent import adaptive_gradient_ascent, gradient_ascent
+from .lbfgs import lbfgs
 from .newton_raphson import newton_raphson
+from .stochastic_gradient import stochastic_gradient_ascent
 from .trace import Trace
 
 __all__ = [
@@ -21,6 +24,9 @@ __all__ = [
     "adaptive_gradient_ascent",
     "bfgs",
     "em",
+    "fisher_scoring",
     "gradient_ascent",
+    "lbfgs",
     "newton_raphson",
+    "stochastic_gradient_ascent",
 ]

@@ -5,13 +5,24 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Protocol, TypeAlias
 
-from ..base.types import Matrix, Sums, SumsFunction, Vector
+from ..base.types import Matrix, Sums, SumsFunction, Unasked, Vector
 
 
 class Objective(Protocol):
     def value(self, theta: Vector) -> float: ...
     def score(self, theta: Vector) -> Vector: ...
     def hessian(self, theta: Vector) -> Matrix: ...
+
+
+class HasInformation(Objective, Protocol):
+    def information(self, theta: Vector) -> Matrix: ...
+
+
+class HasBatches(Protocol):
+    n_rows: int
+
+    def batch_score(self, theta: Vector, rows: Vector) -> Vector: ...
+    def within_bounds(self, theta: Vector, step: Vector) -> Vector: ...
 
 
 Steps: TypeAlias = Callable[[Objective, Vector], Iterator[Vector]]
@@ -42,8 +53,15 @@ class Remembered:
     request computes the derivatives up to `order` too, and keeps them for the others.
     """
 
-    def __init__(self, sums: SumsFunction, order: int) -> None:
+    def __init__(
+        self,
+        sums: SumsFunction,
+        order: int,
+        information: Callable[[Vector], Matrix] | Unasked = None,
+        hessian_diagonal: Callable[[Vector], Vector] | Unasked = None,
+    ) -> None:
         self._sums, self._order = sums, order
+        self.information, self.hessian_diagonal = information, hessian_diagonal
         self._point: bytes | None = None
 
     def at(self, theta: Vector, order: int = 0) -> Sums:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .newton_raphson import newton_raphson
 from .objective import Steps
+from .stopping import StoppingRule
 
 TOL = 1e-9
 
@@ -18,6 +19,7 @@ class Solver:
     tol: float = TOL
     n_steps: int | None = None
     verbose: bool = False
+    rule: type[StoppingRule] = StoppingRule
 
 
 NEWTON = Solver()

@@ -31,7 +31,7 @@ class StoppingRule:
         self.f, self.goal, self.close = f, tol * math.sqrt(n), CLOSE * math.sqrt(n)
         self.hessian: Matrix | None = None
         self.least, self.least_at = math.inf, 0
-        self.last_point, self.idle = b"", 0
+        self.last_point, self.idle, self.is_exact = b"", 0, False
 
     @property
     def is_stuck(self) -> bool:
@@ -43,16 +43,22 @@ class StoppingRule:
         point = theta.tobytes()
         self.idle = self.idle + 1 if point == self.last_point else 0
         self.last_point = point
-        # An optimiser that needs no Hessian should not pay for one at every step. An
-        # old one, from step 0, 8, 16, 32, …, will do until it says that we are done.
-        is_due = step_number % 8 == 0 and step_number.bit_count() <= 1
-        self.is_exact = sums.hessian is not None or is_due  # or `distance` is a guess
-        if not self.is_exact:
-            self._measure(sums.score)
-            if not self._is_near(step_number):
-                return False
-        self.is_exact = True
+        self.is_exact = sums.hessian is not None or self._is_due(
+            sums.score, step_number
+        )
+        if not self.is_exact:  # then `distance` and `next_step` are guesses
+            return False
         _, score, self.hessian = self.f.at(theta, 2)
+        self._measure(score)
+        return self._is_near(step_number)
+
+    def _is_due(self, score: Vector, step_number: int) -> bool:
+        """An optimiser that needs no Hessian should not pay for one at every step.
+
+        An old one, from step 0, 8, 16, 32, …, will do until it says that we are done.
+        """
+        if step_number % 8 == 0 and step_number.bit_count() <= 1:
+            return True
         self._measure(score)
         return self._is_near(step_number)
 
@@ -73,3 +79,35 @@ class StoppingRule:
         return self.distance <= max(
             self.close, min(float(grains @ diagonal_sizes(self.hessian)), 1e-2)
         )
+
+
+class RuleOfLastStep(StoppingRule):
+    """For an optimiser that forms no matrix: ask for a Hessian only when it seems done.
+
+    A Newton step s from here would have sᵀ∇ℓ = λ². So the last step gives a guess at λ.
+    """
+
+    last_theta: Vector | None = None
+    last_score: Vector
+    doubt = 1.0  # grows whenever the guess proves too hopeful
+    least_guess, quiet_since = math.inf, 0
+
+    def _is_due(self, score: Vector, step_number: int) -> bool:
+        theta = np.frombuffer(self.last_point)
+        if self.last_theta is None:
+            self.next_step, self.distance = 0 * theta, math.inf
+        else:
+            if self.is_exact and self.distance > self.goal:
+                self.doubt *= max(self.distance / self.goal, 2) if self.goal else 2
+            self.next_step = theta - self.last_theta
+            self.distance = math.sqrt(abs(self.last_score @ self.next_step))
+        self.last_theta, self.last_score = theta, score
+
+        if self.distance < self.least_guess:
+            self.least_guess, self.quiet_since = self.distance, step_number
+        is_stalled = (
+            self.distance <= self.close and step_number >= 1.5 * self.quiet_since + 3
+        )
+        if is_stalled:
+            self.quiet_since = step_number
+        return is_stalled or self.doubt * self.distance <= self.goal

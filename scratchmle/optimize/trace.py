@@ -32,7 +32,8 @@ class Trace:
     params : array of shape (rows, k)
         The points.
     loglik : array of shape (rows,)
-        The function that was climbed, so it includes any log-prior.
+        The function that was climbed, so it includes any log-prior. Minibatch steps
+        find it only once an epoch, and it is NaN in between.
     distance : array of shape (rows,)
         How far the top seemed, in standard errors.
     stages : list of str
@@ -118,4 +119,6 @@ class Trace:
         values = "".join(f" {value:>12.6g}" for value in params[:SHOWN])
         is_new = step == 0 or stage != self.rows[step - 1][3]
         note = f"  {stage}" if is_new else ""
-        return f"{step:>5} {loglik:>17.10g} {number(distance, 2):>9}{values}{note}"
+        return (
+            f"{step:>5} {number(loglik, 10):>17} {number(distance, 2):>9}{values}{note}"
+        )

@@ -228,6 +228,9 @@ def _view(land: Landscape, traces: dict[str, Trace]) -> Matrix:
     points = [land.view().T]
     for trace in traces.values():
         near = trace.loglik >= top - 8 * max(top - trace.loglik[0], 0)
+        # A step with no height, as between epochs, goes with the next that has one.
+        known = np.flatnonzero(~np.isnan(trace.loglik))
+        near = np.append(near[known], False)[np.searchsorted(known, range(len(trace)))]
         near[0] = True
         points.append(trace.params[near][:, land.places])
     low, high = np.vstack(points).min(axis=0), np.vstack(points).max(axis=0)
@@ -246,4 +249,6 @@ def _method(fit: Any) -> str:
 def _step_look(k: int, n_points: int) -> dict[str, Any]:
     size = 4.5 if n_points <= 40 else 2.5
     dashes = DASHES[k % len(DASHES)]  # so that one path cannot hide another
-    return look(k) | {"linewidth": 1.3, "linestyle": dashes, "markersize": size}
+    layer = 2 if n_points <= 200 else 1.9  # nor a long scribble hide the short ones
+    style = {"linewidth": 1.3, "linestyle": dashes, "markersize": size, "zorder": layer}
+    return look(k) | style

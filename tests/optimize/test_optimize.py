@@ -75,7 +75,7 @@ def test_running_out_of_steps_gives_the_cause():
     assert len(caught.value.trace) == 51
 
 
-@pytest.mark.parametrize("solver", ["newton", "gradient", "bfgs"])
+@pytest.mark.parametrize("solver", ["newton", "gradient", "bfgs", "lbfgs", "fisher"])
 def test_n_steps_runs_on_past_convergence(solver):
     result = mle.LogisticRegression(solver=solver, n_steps=150).fit(X, Y).result_
     assert len(result.trace) == 151
@@ -116,7 +116,7 @@ def test_verbose_prints_the_trace(capsys):
 @pytest.mark.parametrize(
     "options",
     [
-        {"solver": "lbfgs"},
+        {"solver": "adam"},
         {"learning_rate": 0.1},
         {"solver": "gradient", "learning_rate": -1},
         {"solver": "gradient", "line_search": False},
