@@ -15,6 +15,7 @@ from .base.errors import (
 )
 from .base.pickles import VERSION
 from .distributions import capture_recapture
+from .inference.anova import anova
 from .inference.bootstrap import bootstrap
 from .inference.comparison import compare
 from .inference.delta import delta_method
@@ -25,12 +26,15 @@ from .inference.result import Result
 from .inference.side_by_side import side_by_side
 from .inference.simulation import sampling_distribution
 from .models.adaboost import AdaBoostClassifier
+from .models.binomial import BinomialRegression
 from .models.custom import CustomModel
+from .models.gamma import GammaRegression
 from .models.gaussian_classifier import GaussianClassifier
 from .models.linear import LinearRegression
 from .models.logistic import LogisticRegression
 from .models.naive_bayes import MultinomialNaiveBayes
 from .models.negative_binomial import NegativeBinomialRegression
+from .models.ordinal import OrdinalRegression
 from .models.poisson import PoissonRegression
 from .models.probit import ProbitRegression
 from .models.ridge import RidgeRegression
@@ -41,11 +45,13 @@ from .raster.accuracy import accuracy_report
 
 __all__ = [
     "AdaBoostClassifier",
+    "BinomialRegression",
     "BoundaryWarning",
     "CollinearityError",
     "ConvergenceError",
     "CustomModel",
     "FitError",
+    "GammaRegression",
     "GaussianClassifier",
     "InputError",
     "LinearRegression",
@@ -55,6 +61,7 @@ __all__ = [
     "NegativeBinomialRegression",
     "NoMaximumError",
     "NotFittedError",
+    "OrdinalRegression",
     "PoissonRegression",
     "ProbitRegression",
     "Result",
@@ -64,6 +71,7 @@ __all__ = [
     "WeibullRegression",
     "ZeroInflatedPoissonRegression",
     "accuracy_report",
+    "anova",
     "bootstrap",
     "capture_recapture",
     "check_derivatives",

@@ -7,11 +7,14 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
+cdef enum:
+    EXTRAS = 4  # the most vectors that a kernel takes beside y
+
 # One block's columns, each BLOCK doubles long.
 ctypedef struct Block:
     double* Z  # a column of ones, then X centred and scaled, then padding
     double* y
-    double* extra
+    double* extra  # EXTRAS columns
     double* weights
     double* eta
     double* loglik  # the three terms lie side by side, to be weighted in one loop
@@ -35,44 +38,48 @@ cdef class BlockedPass:
 
     cdef RowTerms row_terms
     cdef Table X
-    cdef const double[::1] centre, factor, y, extra, offset, weights
+    cdef const double[::1] centre, factor, y, offset, weights
+    cdef list extras  # it keeps alive the vectors that `extra` points into
+    cdef const double* extra[EXTRAS]
     cdef Py_ssize_t[::1] widths
-    cdef Py_ssize_t K, width, padded, n_params
+    cdef Py_ssize_t K, width, padded, n_params, n_extras
 
     def __cinit__(self, str model, rows, widths):
         self.K = len(widths)
         self.row_terms = row_terms_named(model, self.K)
         self.X = Table(rows.X)
         self.centre, self.factor = rows.centre, 1 / rows.scale
-        self.y, self.extra = rows.y, rows.extra
-        self.offset, self.weights = rows.offset, rows.weights
+        self.y, self.offset, self.weights = rows.y, rows.offset, rows.weights
         self.widths, self.n_params = np.array(widths, dtype=np.intp), sum(widths)
         self.width = 1 + self.X.n_columns
         self.padded = (self.width + TILE - 1) // TILE * TILE
 
         # The loops below trust these sizes.
-        for vector in (rows.y, rows.extra, rows.offset, rows.weights):
+        for vector in (rows.y, *rows.extra, rows.offset, rows.weights):
             if vector is not None and len(vector) != self.X.n_rows:
                 raise ValueError("each vector needs one value for each row of X")
         if not len(rows.centre) == len(rows.scale) == self.X.n_columns:
             raise ValueError("each column of X needs a centre and a scale")
         if min(widths) < 1 or max(widths) > self.width:
             raise ValueError(f"a predictor has from 1 to {self.width} columns")
+        if len(rows.extra) > EXTRAS:
+            raise ValueError(f"a kernel takes at most {EXTRAS} vectors beside y")
+
+        cdef const double[::1] view
+        self.extras, self.n_extras = [], len(rows.extra)
+        for j, view in enumerate(rows.extra):
+            self.extras.append(view)
+            self.extra[j] = &view[0] if len(view) else NULL
 
     def sums(
         self, const double[::1] beta, int order, Py_ssize_t start, Py_ssize_t stop
     ):
         """(ℓ, score, Hessian) of rows start:stop; None for derivatives past `order`."""
-        self.X.check_rows(start, stop)
-        if beta is None or beta.shape[0] != self.n_params:
-            raise ValueError(f"expected {self.n_params} coefficients")
-
-        cdef Py_ssize_t K = self.K
-        cdef Py_ssize_t n_columns = self.padded + 4 + 2 * K + K * K + TILE
-        cdef Py_ssize_t n_sums = (K * self.padded) ** 2 if order >= 2 else 0
-        cdef Workspace space = Workspace(n_columns * BLOCK + n_sums)
+        cdef Py_ssize_t size = self.block_size(beta, start, stop)
+        cdef Py_ssize_t n_sums = (self.K * self.padded) ** 2 if order >= 2 else 0
+        cdef Workspace space = Workspace(size + n_sums)
         cdef Block block = self.lay_out(space.start)
-        cdef double* tiles = space.start + n_columns * BLOCK
+        cdef double* tiles = space.start + size
         score = np.zeros(self.n_params)
         cdef double[::1] score_view = score
 
@@ -90,13 +97,41 @@ cdef class BlockedPass:
         hessian = self.assemble(tiles) if order >= 2 else None
         return value, score if order >= 1 else None, hessian
 
+    def predictors(self, const double[::1] beta, Py_ssize_t start, Py_ssize_t stop):
+        """η of rows start:stop, with a row for each predictor."""
+        cdef Workspace space = Workspace(self.block_size(beta, start, stop))
+        cdef Block block = self.lay_out(space.start)
+        etas = np.empty((self.K, stop - start))
+        cdef double[:, ::1] out = etas
+        cdef double* eta
+        cdef Py_ssize_t a, n, first = start
+        with nogil:
+            while first < stop:
+                n = min(BLOCK, stop - first)
+                self.predict(block, &beta[0], first, n)
+                for a in range(self.K):
+                    eta = block.eta + a * BLOCK
+                    memcpy(&out[a, first - start], eta, n * sizeof(double))
+                first += BLOCK
+        return etas
+
+    cdef Py_ssize_t block_size(
+        self, const double[::1] beta, Py_ssize_t start, Py_ssize_t stop
+    ) except -1:
+        """The doubles that a Block takes, if the loops can trust these arguments."""
+        self.X.check_rows(start, stop)
+        if beta is None or beta.shape[0] != self.n_params:
+            raise ValueError(f"expected {self.n_params} coefficients")
+        cdef Py_ssize_t K = self.K
+        return (self.padded + 3 + EXTRAS + 2 * K + K * K + TILE) * BLOCK
+
     cdef Block lay_out(self, double* memory) noexcept:
         cdef Block block
         cdef Py_ssize_t i
         block.Z = memory
         block.y = block.Z + self.padded * BLOCK
         block.extra = block.y + BLOCK
-        block.weights = block.extra + BLOCK
+        block.weights = block.extra + EXTRAS * BLOCK
         block.eta = block.weights + BLOCK
         block.loglik = block.eta + self.K * BLOCK
         block.slope = block.loglik + BLOCK
@@ -106,20 +141,15 @@ cdef class BlockedPass:
             block.Z[i] = 1
         return block
 
-    cdef void fill(
-        self, Block block, const double* beta, Py_ssize_t first, Py_ssize_t n, int order
+    cdef void predict(
+        self, Block block, const double* beta, Py_ssize_t first, Py_ssize_t n
     ) noexcept nogil:
-        """Read n rows, and work out their weighted ℓ, ℓ′ and ℓ″."""
+        """Read n rows of X, and work out their η."""
         cdef Py_ssize_t a, K = self.K
-        cdef double* term
         if self.width > 1:
             self.X.read_rows(
                 first, n, &self.centre[0], &self.factor[0], block.Z + BLOCK
             )
-        copy_rows(self.y, first, n, block.y)
-        copy_rows(self.extra, first, n, block.extra)
-        copy_rows(self.weights, first, n, block.weights)
-
         memset(block.eta, 0, K * BLOCK * sizeof(double))
         copy_rows(self.offset, first, n, block.eta)
         for a in range(K):
@@ -127,6 +157,18 @@ cdef class BlockedPass:
                 <lanes*> block.Z, beta, self.widths[a], <lanes*> (block.eta + a * BLOCK)
             )
             beta += self.widths[a]
+
+    cdef void fill(
+        self, Block block, const double* beta, Py_ssize_t first, Py_ssize_t n, int order
+    ) noexcept nogil:
+        """Read n rows, and work out their weighted ℓ, ℓ′ and ℓ″."""
+        cdef Py_ssize_t a, K = self.K
+        cdef double* term
+        self.predict(block, beta, first, n)
+        copy_rows(self.y, first, n, block.y)
+        for a in range(self.n_extras):
+            memcpy(block.extra + a * BLOCK, self.extra[a] + first, n * sizeof(double))
+        copy_rows(self.weights, first, n, block.weights)
 
         self.row_terms(
             K, block.eta, block.y, block.extra,

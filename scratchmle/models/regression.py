@@ -24,10 +24,12 @@ from ..base.supervised import (
 from ..base.types import Matrix, Params, Seed, Term, Vector
 from ..inference import effects
 from ..inference.estimates import Estimates
+from ..inference.influence import Influence, influence
 from ..inference.marginal_effects import by_column, by_variable
 from ..inference.result import Result
 from ..inference.revisit import result_of
 from ..inference.sandwich import KINDS
+from ..likelihood.base import Prior
 from ..likelihood.family import Family, call
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood
@@ -84,6 +86,7 @@ class Regression(Estimator):
     n_jobs: int | None = None
 
     family: ClassVar[Family]
+    likelihood_type: ClassVar[type[RegressionLikelihood]] = RegressionLikelihood
     role: ClassVar[str] = "regressor"
     covariance_kinds: ClassVar[tuple[str, ...]] = KINDS
 
@@ -125,7 +128,7 @@ class Regression(Estimator):
         X, y, sample_weight : array-like
             As for `fit`.
         **per_row : array-like
-            Any `exposure`, `event` or `offset`, as for `fit`.
+            Any other vectors that `fit` takes, such as `offset`.
 
         Returns
         -------
@@ -141,8 +144,11 @@ class Regression(Estimator):
         """
         model = self.as_fitted()
         data = read_rows(model, X, y, sample_weight, per_row)
-        prior = GaussianPrior(getattr(model, "alpha", 0.0))
-        return RegressionLikelihood.of(model, model.family, data, prior).checked()
+        kind = model.likelihood_type
+        return kind.of(model, model.family, data, model._prior()).checked()
+
+    def _prior(self) -> Prior:
+        return GaussianPrior(getattr(self, "alpha", 0.0))
 
     @np.errstate(over="ignore")
     def predict(
@@ -339,7 +345,7 @@ class Regression(Estimator):
             perfect fit. Censored rows have only that. The default is "response" for
             least squares, and otherwise "deviance".
         **per_row : array-like
-            Any `exposure`, `event` or `offset`, as for `fit`.
+            Any other vectors that `fit` takes, such as `offset`.
 
         Returns
         -------
@@ -360,7 +366,7 @@ class Regression(Estimator):
         X, y, more = from_frame(self, X, y, per_row)
         more = with_named_columns(self, X, more)
         is_scaled = fit.weighting == "precision" and kind != "response"
-        needed = ["exposure", "offset", "event"]
+        needed = ["offset", *self.family.per_row]
         check_given(self, X, more, [*needed, "sample_weight"] if is_scaled else needed)
         check_same_index(X=X, y=y)
 
@@ -373,6 +379,33 @@ class Regression(Estimator):
         if is_scaled and rows.weights is not None:  # Var y = σ²/w
             return residuals * np.sqrt(rows.weights / fit.weight_unit)
         return residuals
+
+    def influence(self, *data: ArrayLike, **more: ArrayLike | None) -> Influence:
+        """How much each row sways the fit: its leverage, and its Cook's distance.
+
+        They are R's `hatvalues` and `cooks.distance`. A weighted row counts as a whole.
+
+        Parameters
+        ----------
+        *data : array-like
+            The data that was given to `fit`: X and y, or a formula's frame.
+        **more : array-like
+            Any other vectors that were given to `fit`, such as `sample_weight`.
+
+        Returns
+        -------
+        Influence
+            With `leverage` and `cooks_distance`, each in the order of `residuals`.
+
+        Examples
+        --------
+        >>> from scratchmle import LinearRegression
+        >>> X, y = [[1], [2], [3], [10]], [2, 3, 5, 6]
+        >>> found = LinearRegression().fit(X, y).influence(X, y)
+        >>> found.leverage.round(2), found.cooks_distance.round(1)
+        (array([0.43, 0.33, 0.27, 0.97]), array([ 0.4,  0. ,  0.3, 30.4]))
+        """
+        return influence(self, data, more)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
