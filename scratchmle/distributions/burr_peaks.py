@@ -69,6 +69,7 @@ class BurrPeaks(Peaks):
         if solver.n_steps is not None:
             return climb(doubted, start, solver)
         outcome = attempt(climb, doubted, start, solver)
+        assert outcome.trace is not None
         last = dict(zip(likelihood.names, outcome.trace.params[-1], strict=True))
         error = best_limit(likelihood, last.get("scale"))
         reached = self.height(likelihood, outcome)

@@ -132,7 +132,9 @@ class SampleLikelihood(BoundedLikelihood):
                 np.ones(len(x)) if sample.weights is None else sample.weights[rows]
             )
             if sample.is_complete:
-                derivatives = family.derivatives(x, *theta) if order else ([], [])
+                derivatives: tuple = (
+                    family.derivatives(x, *theta) if order else ([], [])
+                )
                 yield weights, RowTerms(family.loglik(x, *theta), *derivatives)
                 continue
             for some, terms in pieces(law_of(family), list(theta), *sample.seen(rows)):

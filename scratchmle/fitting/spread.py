@@ -56,7 +56,12 @@ def climb_or_spread(
     outcome = attempt(first_climb, likelihood, start, solver)
     if isinstance(outcome, SeparationError | CollinearityError):
         raise outcome
-    if not is_settled(outcome, name):
+    if isinstance(outcome, Optimum) and is_settled(outcome, name):
+        j = likelihood.names.index(name)
+        if abs(np.log2(outcome.phi[j] / start[j])) > DOUBLINGS:
+            # So far out, it may have been rounding that stopped the climb.
+            follow_profile(likelihood, outcome.phi, name, outcome)
+    else:
         near_top = follow_profile(likelihood, start, name, outcome)
         if solver.name == NEWTON.name and solver.max_iter >= NEWTON.max_iter:
             near_top = InLogs().rough_climb(likelihood, near_top).phi

@@ -117,7 +117,7 @@ def log_integral(law: Law, a: Vector, b: Vector, *params: Term) -> RowTerms:
     parts = np.exp(logs - top)
     shares = parts / parts.sum(axis=0)
 
-    def mean(*values: Term) -> Vector:
+    def mean(*values: Term) -> Any:
         return sum(share * value for share, value in zip(shares, values, strict=True))
 
     # The slope is the mean of log f's. The curvature is too, plus their covariance.

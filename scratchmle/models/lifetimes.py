@@ -7,14 +7,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.arrays import as_vector, require
+from ..base.data import check_same_index, read_weights
 from ..base.estimator import with_options
 from ..base.options import check_number
+from ..base.supervised import check_given, from_frame, r2_score
 from ..base.types import Matrix, Vector
 from ..inference.effects import Prediction
 from ..inference.estimates import Estimates, ratios_table
 from ..inference.quantiles import linear_interval
 from ..inference.revisit import result_of
-from .new_rows import first_predictor, surface_of
+from ..likelihood.design import row_arguments
+from .new_rows import (
+    first_predictor,
+    read_new_rows,
+    read_rows,
+    surface_at,
+    surface_of,
+    with_named_columns,
+)
 from .regression import Regression
 
 
@@ -129,6 +139,49 @@ class LifetimeRegression(Regression):
         logs = linear_interval(surface, result, shift, slope, level)
         estimate, lower, upper = np.exp(logs[:3])
         return Prediction(estimate, lower, upper, estimate * logs.se)
+
+    def score(  # type: ignore[override]  # a lifetime has no exposure
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        event: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        entry: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
+    ) -> float:
+        """R²; or with `upper` or `entry`, where E[y] is no guess at y, the mean of ℓ.
+
+        Parameters
+        ----------
+        X, y, sample_weight : array-like
+            The rows to score, as for `fit`. Rows that the fit never saw are the fairer test.
+            A model that was fitted by formula can take a frame alone.
+        event, upper, entry, offset : array-like, optional
+            A model that was fitted with any of the last three needs it here too.
+
+        Returns
+        -------
+        float
+            Higher is better.
+        """
+        seen = {"event": event, "upper": upper, "entry": entry, "offset": offset}
+        check_given(self, X, seen, ["upper", "entry"])
+        if not with_named_columns(self, X, seen).keys() & {"upper", "entry"}:
+            return r2_score(self, X, y, sample_weight, offset=offset)
+        X, y, more = from_frame(self, X, y, seen | {"sample_weight": sample_weight})
+        more = with_named_columns(self, X, more)
+        check_same_index(X=X, y=y, **more)
+        weights = more.pop("sample_weight", None)
+        rows = read_new_rows(self, X, offset=more.pop("offset", None))
+        data = read_rows(self, rows.X, y, None, more)
+        terms = self.family.row_terms(
+            surface_at(self, rows).etas, *row_arguments(self.family, data)
+        )
+        return float(
+            np.average(terms.loglik, weights=read_weights(weights, len(data.y)))
+        )
 
 
 def read_times(times: Any) -> Vector:
