@@ -42,6 +42,8 @@ def make_result(optimum: Optimum, model: Estimator, **known: Any) -> Result:
             fields["facts"] = goodness_of_fit(
                 likelihood, optimum.phi, fields["loglik"], fields["k"]
             )
+    if optimum.failure:
+        fields["exact_intervals"] = {}  # they, too, hold only at the top
 
     trace = optimum.trace
     if trace is None:
