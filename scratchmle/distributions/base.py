@@ -83,6 +83,8 @@ class Distribution(Estimator):
     solver: str | Steps = "auto"
     start: Params | None = None
     learning_rate: float | None = None
+    batch_size: int | None = None
+    seed: Seed = 0
     line_search: bool = True
     tol: float = TOL
     max_iter: int | None = None

@@ -81,7 +81,7 @@ class StudentT(Distribution):
         The degrees of freedom: fewer give heavier tails. If given, it is held fixed.
     solver : str or generator function, default="auto"
         "auto" is a few steps of EM and then Newton-Raphson, and "em" is EM all the way.
-        Or "newton", "gradient", "bfgs", or your own function of (f, theta).
+        Or "newton", "fisher", "bfgs", "lbfgs", "gradient", "sgd", or your own function.
     {distribution options}
 
     Attributes
@@ -157,7 +157,7 @@ class StudentT(Distribution):
             max_iter=self.max_iter or 20_000,
         )
         em_applies = not self.bounds and np.isfinite([*start, self.df or 0]).all()
-        is_auto, trace = self.solver == "auto", Trace(likelihood.names, self.verbose)
+        is_auto, trace = self.solver == "auto", Trace(likelihood.names, solver.verbose)
         if self.solver == "em" and not em_applies:
             raise InputError("EM takes no bounds, nor an infinite df.")
         if self.solver == "em" or (is_auto and em_applies and self.n_steps is not None):
