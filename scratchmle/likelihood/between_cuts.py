@@ -48,13 +48,15 @@ def probit(eta: Vector, lower: Term, upper: Term) -> RowTerms:
     is_mirrored = a + b > 0
     a, b = np.where(is_mirrored, -b, a), np.where(is_mirrored, -a, b)
     is_open = a == -np.inf  # then d = ∞ and ρ = 0, whatever stands in for a
-    log_a, slope_a, bend_a = log_normal_cdf(np.where(is_open, b, a))
+    _, slope_a, bend_a = log_normal_cdf(np.where(is_open, b, a))
     log_b, slope_b, bend_b = log_normal_cdf(b)
-    # log Φ is concave, so d is at least the second. That holds if a and b round alike.
-    d = np.where(is_open, np.inf, np.fmax(log_b - log_a, (upper - lower) * slope_b))
-    width, rho, kappa = log_one_less(d)
+    # With λ for its slope, log Φ = log φ − log λ. So d is a sum, and nothing cancels.
+    d = (lower - upper) * (a + b) / 2 + np.log(slope_a / slope_b)
+    width, rho, kappa = log_one_less(np.where(is_open, np.inf, d))
+    # d′ = λ(b) − λ(a), as both move together. On the left, λ(z) = −z − λ′/λ keeps digits.
+    on_left = lower - upper + (bend_a / slope_a - bend_b / slope_b)
+    d_slope = np.where((b < 0) & ~is_open, on_left, slope_b - slope_a)
 
-    d_slope = slope_b - slope_a  # as a and b move together
     by_a, by_b = -rho * slope_a, (1 + rho) * slope_b
     by_a_a = -rho * bend_a - kappa * slope_a * slope_a
     by_b_b = (1 + rho) * bend_b - kappa * slope_b * slope_b

@@ -27,8 +27,18 @@ def log_ratio(y: Vector, a: Vector, failures: Vector, b: Vector) -> Vector:
 def best_binomial(y: Vector, failures: Vector) -> tuple[Vector, Vector, Vector]:
     """log p̂, log q̂, and ℓ* = log C(n, y) + y log p̂ + failures·log q̂.
 
-    The log of a share of 0 is only ever multiplied by 0, so it is given as 0.
+    Small counts repeat, so each pair of them is worked out once.
     """
+    sizes = int(y.max()) + 1, int(failures.max()) + 1
+    if 4 * sizes[0] * sizes[1] > len(y):
+        return _best_binomial(y, failures)
+    table = _best_binomial(*np.indices(sizes, float).reshape(2, -1))
+    places = (y * sizes[1] + failures).astype(np.intp)
+    return table[0][places], table[1][places], table[2][places]
+
+
+def _best_binomial(y: Vector, failures: Vector) -> tuple[Vector, Vector, Vector]:
+    # The log of a share of 0 is only ever multiplied by 0, so it is given as 0.
     log_p_hat = -np.log1p(failures / np.maximum(y, 1)) * (y > 0)
     log_q_hat = -np.log1p(y / np.maximum(failures, 1)) * (failures > 0)
     of_y, of_failures, of_n = (tabulated(_rest, m) for m in (y, failures, y + failures))

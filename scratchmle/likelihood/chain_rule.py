@@ -48,7 +48,8 @@ def linear_predictors(
     designs: list[Matrix], beta: Vector, offset: Vector | None
 ) -> list[Any]:
     """η = Zβ for each predictor. One with no slopes is a single number."""
-    etas, start = [], 0
+    etas: list[Any] = []
+    start = 0
     for Z in designs:
         part = beta[start : start + Z.shape[1]]
         etas.append(part[0] if len(part) == 1 and etas else Z @ part)

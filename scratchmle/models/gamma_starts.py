@@ -48,7 +48,10 @@ def null_fit(likelihood: Gamma) -> NullFit:
     """With no slopes, μ is the mean of y."""
     w = log_y_less_offset(likelihood)
     level = best_level(likelihood, w)
-    if not (gap := likelihood.data.total(exp_gap(w - level))) > 0:
+    gap = likelihood.n * level - likelihood.data.total(w)  # Σg, since Σ(y/μ − 1) = 0
+    if gap < 1e-3 * likelihood.n * (1 + abs(level)):  # that cancelled
+        gap = likelihood.data.total(exp_gap(w - level))
+    if not gap > 0:
         return NullFit([level, 1.0], None)  # y is constant, so ℓ has no limit
     shape = best_shape(likelihood, gap)
     loglik = likelihood.constants(shape)[0] - shape * gap - likelihood.log_y_total

@@ -89,10 +89,12 @@ def test_exact_far_into_the_tails(link, y, trials, backend):
     def loglik(t):
         p, q = EXACT[link](t)
         ways = mpmath.log(mpmath.binomial(trials, y))
-        return y * mpmath.log(p) + (trials - y) * mpmath.log(q) + ways
+        log_p = mpmath.log(p) if p < q else mpmath.log1p(-q)
+        log_q = mpmath.log1p(-p) if p < q else mpmath.log(q)
+        return y * log_p + (trials - y) * log_q + ways
 
     for eta in [*-np.geomspace(0.01, most, 9), *np.geomspace(0.01, most, 9), -4, -30]:
-        with mpmath.workdps(300):
+        with mpmath.workdps(40 + int(abs(eta) / 2)):
             exact = [float(v) for v in mpmath.diffs(loglik, mpmath.mpf(eta), 2)]
         theta = [eta, 0]
         found = [L.value(theta), L.score(theta)[0], L.hessian(theta)[0, 0]]
@@ -121,6 +123,14 @@ def test_any_number_of_trials(trials, backend):
     assert_allclose(result.loglik, float(exact), rtol=1e-8)
     profile = mle.profile_interval(model, X, y, trials=trials, name="x0")
     assert_allclose(profile, result.conf_int()[1], atol=0.01 * result.se[1], rtol=0)
+
+
+def test_a_long_table_looks_up_the_same_constants():
+    X, y, trials = table(5000)
+    for n in trials, 100 * trials:
+        model = mle.BinomialRegression().fit(X, y, trials=n)
+        exact = stats.binom.logpmf(y, n, model.predict(X)).sum()
+        assert_allclose(model.result_.loglik, exact, rtol=1e-12)
 
 
 def test_rows_of_no_trials_change_nothing(backend):

@@ -85,7 +85,7 @@ def test_exact_at_any_shape(shape, backend):
         return k * (mpmath.log(k) - eta - mpmath.exp(-eta)) - mpmath.loggamma(k)
 
     for eta in -40, -3, -0.11, -0.09, 1e-8, 0.009, 0.011, 0.5, 40:
-        with mpmath.workdps(50):
+        with mpmath.workdps(70):
             at = mpmath.mpf(eta), mpmath.mpf(shape)
             orders = [(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)]
             exact = [float(mpmath.diff(loglik, at, order)) for order in orders]

@@ -77,7 +77,7 @@ def test_exact_far_into_the_tails(link, cuts):
         *unit,
         *(unit[a] + unit[b] for a in range(3) for b in range(a + 1)),
     ]
-    for eta in -1e4, -200, -20, -3, 0.1, 2, 9, 45, 1e4:
+    for eta in -1e6, -1e4, -200, -20, -3, 0.1, 2, 9, 45, 1e4:
         with mpmath.workdps(120):
             at = [mpmath.mpf(v) for v in (eta, *cuts)]
             exact = [
@@ -86,7 +86,9 @@ def test_exact_far_into_the_tails(link, cuts):
             ]
         value, slope, curvature = BETWEEN_CUTS[link](np.array([eta]), *cuts)
         found = np.hstack([value, *slope, *chain(*curvature)])
-        assert_allclose(found, exact, rtol=1e-8, atol=1e-50)
+        # Near cuts have huge curvatures, of which those in η and a cut are differences.
+        rounding = 1e-14 * abs(exact[-2])
+        assert_allclose(found, exact, rtol=1e-9, atol=rounding + 1e-50)
 
 
 @links
