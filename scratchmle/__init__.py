@@ -32,12 +32,14 @@ from .models.gamma import GammaRegression
 from .models.gaussian_classifier import GaussianClassifier
 from .models.linear import LinearRegression
 from .models.logistic import LogisticRegression
+from .models.lognormal import LogNormalRegression
 from .models.naive_bayes import MultinomialNaiveBayes
 from .models.negative_binomial import NegativeBinomialRegression
 from .models.ordinal import OrdinalRegression
 from .models.poisson import PoissonRegression
 from .models.probit import ProbitRegression
 from .models.ridge import RidgeRegression
+from .models.tobit import TobitRegression
 from .models.weibull import WeibullRegression
 from .models.zero_inflated import ZeroInflatedPoissonRegression
 from .profiling import profile
@@ -55,6 +57,7 @@ __all__ = [
     "GaussianClassifier",
     "InputError",
     "LinearRegression",
+    "LogNormalRegression",
     "LogisticRegression",
     "MissingReplicatesWarning",
     "MultinomialNaiveBayes",
@@ -68,6 +71,7 @@ __all__ = [
     "RidgeRegression",
     "SeparationError",
     "SlowBackendWarning",
+    "TobitRegression",
     "WeibullRegression",
     "ZeroInflatedPoissonRegression",
     "accuracy_report",
