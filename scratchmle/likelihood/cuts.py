@@ -221,6 +221,11 @@ class CutLikelihood(RegressionLikelihood):
         theta[list(values)] = list(values.values())
         yield self.to_user.inverse(theta)
 
+    def within_bounds(self, theta: Vector, step: Vector) -> Vector:
+        """The step, shortened so that no two cuts come more than halfway together."""
+        gaps, closing = np.diff(theta[-self.n_cuts :]), -np.diff(step[-self.n_cuts :])
+        return step / np.max(2 * closing / gaps, initial=1)
+
     def read_start(self, start: Any) -> Vector:
         check_cuts_rise(self.read(start, "start")[-self.n_cuts :], "start")
         return super().read_start(start)

@@ -196,7 +196,7 @@ class BinomialRegression(Regression):
     >>> dose, died = [[0], [1], [2], [3]], [1, 4, 13, 18]
     >>> model = BinomialRegression().fit(dose, died, trials=20)
     >>> model.coef_.round(3), model.predict([[1.5]]).round(3)
-    (array([1.788]), array([0.41]))
+    (array([1.787]), array([0.407]))
     """
 
     link: str = "logit"

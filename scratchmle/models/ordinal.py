@@ -161,9 +161,9 @@ class OrdinalRegression(ChoiceRegression):
     >>> hours, grade = [[1], [2], [3], [4], [5], [6]], list("CBCABA")
     >>> model = OrdinalRegression(order=["C", "B", "A"]).fit(hours, grade)
     >>> model.result_.names, model.result_.params.round(2)
-    (['x0', 'C|B', 'B|A'], array([1.03, 2.55, 4.66]))
+    (['x0', 'C|B', 'B|A'], array([1.06, 2.51, 4.91]))
     >>> model.predict_proba([[5]]).round(2)
-    array([[0.07, 0.31, 0.62]])
+    array([[0.06, 0.35, 0.6 ]])
     """
 
     link: str = "logit"

@@ -242,6 +242,16 @@ def test_two_fits_give_the_test_of_their_difference(cov):
         assert_allclose(mle.lr_test(smaller, full).pvalue, by_name.pvalue, rtol=1e-5)
 
 
+@pytest.mark.parametrize("solver", ["sgd", "gradient", "bfgs", "lbfgs", "fisher"])
+def test_no_solver_crosses_two_near_cuts(solver):
+    y = np.r_[3, 2 * Y[1:]]
+    top, found = (
+        mle.OrdinalRegression(solver=s).fit(X, y).result_ for s in ("newton", solver)
+    )
+    assert (np.diff(found.trace.params[:, 3:]) > 0).all()
+    assert (np.abs(found.params - top.params) < top.se).all()
+
+
 def test_an_odds_ratio_holds_at_every_cut():
     below = PLAIN.predict_proba([[0, 0, 0], [1, 0, 0]]).cumsum(axis=1)[:, :-1]
     odds, ratios = (1 - below) / below, PLAIN.odds_ratios()
