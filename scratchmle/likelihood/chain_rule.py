@@ -48,10 +48,11 @@ def linear_predictors(
     designs: list[Matrix], beta: Vector, offset: Vector | None
 ) -> list[Any]:
     """η = Zβ for each predictor. One with no slopes is a single number."""
-    etas, start = [], 0
+    etas: list[Any] = []
+    start = 0
     for Z in designs:
         part = beta[start : start + Z.shape[1]]
-        etas.append(part[0] if len(part) == 1 and start > 0 else Z @ part)
+        etas.append(part[0] if len(part) == 1 and etas else Z @ part)
         start += len(part)
     if offset is not None:
         etas[0] = etas[0] + offset
@@ -62,8 +63,7 @@ def terms_at(
     row_terms: Callable[..., RowTerms], etas: list[Any], rows: Rows
 ) -> RowTerms:
     """A model's row terms, in lists even if it has only one predictor."""
-    data = (rows.y,) if rows.extra is None else (rows.y, rows.extra)
-    return listed(call(row_terms, etas, *data), etas)
+    return listed(call(row_terms, etas, rows.y, *rows.extra), etas)
 
 
 def whole_score(designs: list[Matrix], slopes: Any, weights: Vector) -> Vector:

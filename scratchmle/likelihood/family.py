@@ -50,6 +50,10 @@ class Parameter(NamedTuple):
     edges: tuple[float, ...] = ()  # ends of its range where the maximum may lie
 
 
+class Cut(Parameter):
+    """A point on the scale of η, between two ordered levels. It may have either sign."""
+
+
 class Response(NamedTuple):
     """The distribution of y given η: for predictions, effects, residuals and simulation."""
 
@@ -59,6 +63,9 @@ class Response(NamedTuple):
     # Like `row_terms`: the highest ℓ that each row could have with an η of its own.
     saturated: Callable[..., Vector] | None = None  # classes need none: theirs is 0
     is_discrete: bool = True  # False if ℓ is the log of a density
+    # Like `row_terms`: (y − E[y])/√Var y. It is needed if `arguments` does not begin with
+    # y, or y has a `size`.
+    pearson: Callable[..., Vector] | None = None
 
 
 class NullFit(NamedTuple):
@@ -78,27 +85,43 @@ class Family(NamedTuple):
     predictors: tuple[Predictor | Parameter, ...] = (Predictor(),)
     support: Support = REALS  # the values that y can take
     per_row: tuple[str, ...] = ()  # what `fit` takes beside y, such as "event"
-    # The two vectors that `row_terms` takes after η, such as y and log y!.
-    arguments: Callable[[Data], tuple[Vector, Vector]] | None = None
+    # The one of those that says how many draws y adds up, such as "trials". `response`
+    # and `information` are then for one draw, and a row of none is left out.
+    size: str | None = None
+    read: Callable[..., Data] | None = None  # if `read_data` does not check enough
+    # The vectors that `row_terms` takes after η, such as y and log y!. Else y alone.
+    arguments: Callable[[Data], tuple[Vector, ...]] | None = None
     # The chain rule written out, as in logistic.py. NumPy then runs this one.
     sums: Callable[..., Sums] | None = None
+    # Of (η, lower, upper), if it has cuts: the terms in a row's own two. See cuts.py.
+    between_cuts: Callable[..., RowTerms] | None = None
     # Of the likelihood. Without it, a climb starts from η = 0 and each Parameter at 1.
     null_fit: Callable[..., NullFit] | None = None
     # −E[ℓ″] as a function of η. Not needed if ℓ″ is the same whatever y is.
     information: Callable[..., Term | Curvatures] | None = None
     is_concave: bool = False  # −ℓ″ is positive everywhere, like its expectation
-    # Of (η, y), for lifetimes: the same, for as long as the row was watched.
+    # Like `row_terms`, for censored data: the same, for as long as a row was watched.
     information_at_risk: Callable[..., Term | Curvatures] | None = None
-    # Of (y, extra): the ways in which a row's η can run off without lowering its ℓ.
-    # See fitting/separation.py.
+    # Of the `arguments`, or of (y, None): the ways in which a row's η can run off
+    # without lowering its ℓ. See fitting/separation.py.
     escapes: Callable[..., Iterable[Matrix]] | None = None
     cure: str = "alpha=1.0"  # for separation
     # From a row of (intercept, slopes) for each predictor, to `coef_` and its like.
-    coefficients: Callable[[Matrix], dict[str, Vector]] | None = None
+    coefficients: Callable[[Matrix], dict[str, Any]] | None = None
     residuals: str = "deviance"  # the default kind
+    # Of η: φ, in a family whose Var y is φ times a function of the mean, such as σ².
+    dispersion: Callable[..., float] | None = None
     has_precision: bool = False  # whether it takes weighting="precision"
     distribution: str | None = None  # of y. Models of the same one can be nested.
     nests: Mapping[str, bool] = MappingProxyType({})  # as in form.py
+    # Whether some row is not a plain draw of y: it was censored, or it entered late.
+    # `information` and y − E[y] then do not hold.
+    is_censored: Callable[[Data], bool] = lambda data: False
+    notes: Callable[[Data], Iterable[str]] = lambda data: ()  # for the summary
+    # The size of a change in η that matters. It is not 1 where η has the unit of y.
+    unit: Callable[[Data], float] = lambda data: 1.0
+    # Of y: some `per_row` columns to go with it, on which twins.py tries the kernel.
+    example: Callable[[Vector], Mapping[str, Vector]] | None = None
 
 
 def differentiated(row_loglik: Callable[..., Vector]) -> Callable[..., RowTerms]:
