@@ -28,6 +28,7 @@ from .peaks import attempt
 from .pipeline import climb
 from .separation import check_separation
 from .spread import climb_or_spread, is_settled
+from .warm_start import LEAST_ROWS, STRIDES
 from .wild_rows import centre_and_spread
 
 
@@ -39,13 +40,22 @@ def censored_null_fit(
     likelihood: RegressionLikelihood, guess: Sequence[float]
 ) -> NullFit:
     """With slopes there may be a maximum, even if without them there is none."""
+    null, data = None, likelihood.data
+    is_costly = likelihood.family.kernel is None and likelihood.n_rows >= LEAST_ROWS
+    if is_costly and not data.is_complete:  # a subsample can take the first steps
+        some = data.take(slice(None, None, STRIDES[0]))
+        if rehearsal := _null(RegressionLikelihood(likelihood.family, some), guess):
+            null = _null(likelihood, rehearsal.phi.tolist())
+    null = null or _null(likelihood, guess)
+    return NullFit(guess, None) if null is None else NullFit(null.phi, null.sums.value)
+
+
+def _null(likelihood: RegressionLikelihood, guess: Sequence[float]) -> Optimum | None:
     try:
         null = climb_without_slopes(likelihood, guess)
     except FitError:
-        return NullFit(guess, None)
-    if not is_settled(null, likelihood.names[-1]):
-        return NullFit(guess, None)
-    return NullFit(null.phi, null.sums.value)
+        return None
+    return null if is_settled(null, likelihood.names[-1]) else None
 
 
 def escapes_between(has_lower: Vector, has_upper: Vector) -> list[Matrix]:

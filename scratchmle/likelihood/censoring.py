@@ -25,6 +25,7 @@ from .family import RowTerms
 from .tails import chain
 
 NARROW = 0.1  # two logs that differ by less than this would lose digits if subtracted
+BLOCK = 16_384  # rows at a time, so that NumPy's temporaries stay in cache
 PLACES, WEIGHTS = np.polynomial.legendre.leggauss(4)  # for ∫ from −1 to 1
 
 
@@ -47,8 +48,12 @@ def censored_terms(
 ) -> RowTerms:
     """Each row's ℓ, and its derivatives. A parameter may differ from row to row."""
     total = zeros(len(lower), len(params))
-    for rows, terms in pieces(law, params, lower, upper, entry):
-        add(total, rows, terms)
+    for start in range(0, len(lower), BLOCK):
+        a, b, e, *some = of_rows(
+            slice(start, start + BLOCK), lower, upper, entry, *params
+        )
+        for rows, terms in pieces(law, some, a, b, e):
+            add(total, start + rows, terms)
     return total
 
 
@@ -154,6 +159,6 @@ def add(total: RowTerms, rows: Vector, terms: RowTerms) -> None:
     each(lambda whole, part: np.add.at(whole, rows, part), total, terms)
 
 
-def of_rows(rows: Vector, *values: Any) -> list[Any]:
+def of_rows(rows: Vector | slice, *values: Any) -> list[Any]:
     """Some rows of each. A number that all rows share stays as it is."""
     return [value[rows] if np.ndim(value) else value for value in values]

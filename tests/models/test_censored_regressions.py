@@ -256,12 +256,20 @@ def test_a_limit_that_float32_has_rounded():
 
 
 @each_mixed
-@pytest.mark.parametrize("solver", ["gradient", "bfgs"])
+@pytest.mark.parametrize("solver", ["gradient", "bfgs", "lbfgs"])
 def test_solvers_agree(case, solver):
     make, X, y, more = censored(case)
     assert_same_fit(
         make(solver=solver).fit(X, y, **more), make().fit(X, y, **more), 1e-6
     )
+
+
+def test_fisher_scoring_needs_to_know_how_rows_are_censored():
+    make, X, y, _ = censored("tobit, both")
+    assert_same_fit(make(solver="fisher").fit(X, y), make().fit(X, y), 1e-6)
+    make, X, y, more = censored("lognormal, mixed")
+    with pytest.raises(mle.InputError, match="expected information"):
+        make(solver="fisher").fit(X, y, **more)
 
 
 @each_mixed
