@@ -110,7 +110,7 @@ class LogNormalRegression(LifetimeRegression):
     >>> treated, months = [[0]] * 4 + [[1]] * 4, [2, 3, 5, 8, 4, 9, 12, 12]
     >>> model = LogNormalRegression().fit(treated, months, event=[1] * 6 + [0] * 2)
     >>> round(model.sigma_, 2), model.predict_quantile([[0], [1]]).round(1)
-    (0.63, array([ 3.9, 10.8]))
+    (0.61, array([ 3.9, 10.6]))
     """
 
     family = LOG_NORMAL

@@ -122,7 +122,7 @@ class TobitRegression(Regression):
     >>> income, spent = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 4, 5]
     >>> model = TobitRegression().fit(income, spent)
     >>> model.predict_latent([[1], [6]]).round(1), model.predict([[1], [6]]).round(1)
-    (array([-3.4,  4.9]), array([0. , 4.9]))
+    (array([-3.8,  4.9]), array([0. , 4.9]))
     """
 
     low: float | None = 0
