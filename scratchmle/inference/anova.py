@@ -38,6 +38,8 @@ ROUTE = (
     "tol",
     "max_iter",
     "n_steps",
+    "batch_size",
+    "verbose",
 )
 
 
@@ -160,7 +162,6 @@ def _refitted(model: Any, rows: FittedRows, term: LastTerm) -> Estimator:
     options = {
         k: v for k, v in model.as_fitted().get_params().items() if k not in ROUTE
     }
-    options["verbose"] = False
     if options.get("inflate") is not None:
         options["inflate"] = _still_there(
             options["inflate"], rows.likelihood.data.X, term.X

@@ -214,7 +214,7 @@ def _band(
     fit, X = rows.surface, variables.design(values, size)
     offset = None if _is_rate(rows) else variables.offset(values, size)
     # There is no prediction in an empty cell, or outside the domain of a function.
-    exists = np.isfinite(X.values).all(axis=1)
+    exists = np.asarray(np.isfinite(X.values).all(axis=1))
     X.values[~exists] = 0
     surface = Surface(fit.family, fit.kept, fit.theta, X, offset)
     is_share = rows.likelihood.data.classes is not None
