@@ -18,12 +18,14 @@ from .distributions import density, qq
 from .estimates import coefficients, ridge_path
 from .hypotheses import three_tests
 from .likelihoods import likelihood
+from .mixtures import animate_em, mixture
 from .optimisers import animate_paths, convergence, paths
 from .style import COLORS, axes
 
 __all__ = [
     "COLORS",
     "animate_boosting",
+    "animate_em",
     "animate_paths",
     "axes",
     "boosting_errors",
@@ -38,6 +40,7 @@ __all__ = [
     "decision_boundary",
     "density",
     "likelihood",
+    "mixture",
     "paths",
     "qq",
     "residuals",

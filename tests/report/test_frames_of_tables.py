@@ -4,7 +4,8 @@ import pickle
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from shared_files import analysis
 from simulated import regression
 
 import scratchmle as mle
@@ -36,3 +37,20 @@ def test_estimates_side_by_side(fits):
     assert_array_equal(frame["NB2 se"], fits["NB2"].se)
     assert_array_equal(frame["name estimate"], [*fits["name"].params, np.nan, np.nan])
     assert table.to_frame("polars").columns == ["name", *frame.columns]
+
+
+@pytest.mark.parametrize(
+    ("columns", "single"),
+    [
+        (0, mle.distributions.Normal),
+        (slice(None), mle.distributions.MultivariateNormal),
+    ],
+)
+def test_mixtures_are_ranked_with_a_single_normal(columns, single):
+    x = analysis("faithful_mixture_2d")[1].iloc[:, columns]
+    fits = {str(k): mle.distributions.GaussianMixture(k).fit(x) for k in (1, 2)}
+    frame = mle.compare(fits | {"normal": single().fit(x)}, by="bic").to_frame()
+    assert frame.index[0] == "2"
+    assert_allclose(frame.loc["1"], frame.loc["normal"])
+    with pytest.raises(mle.InputError, match="different data"):
+        mle.compare(fits["2"], single().fit(x + 1))
