@@ -53,8 +53,10 @@ def library_ways(model: str, work: Work) -> list[Way]:
     if SUBJECTS[model].python_power is not None:
         ways.append(on(PLAIN_PYTHON, PYTHON, "interprets one number at a time"))
     why = "C loops over whole arrays"
+    if not SUBJECTS[model].has_kernel:
+        why = "this model has no kernel"
     ways.append(on(REFERENCE, NUMPY, why, "no gain: each call has a fixed cost"))
-    if not instruction_sets():
+    if not (instruction_sets() and SUBJECTS[model].has_kernel):
         return ways
     if work.plain_loop is not None:
         why = "C types, and no temporary arrays"

@@ -64,6 +64,40 @@ def lifetimes(rows: int, columns: int, seed: int = 0) -> tuple[Matrix, Vector]:
     return X, np.exp(eta) * rng.weibull(1.5, rows)
 
 
+def amounts(rows: int, columns: int, seed: int = 0) -> tuple[Matrix, Vector]:
+    """Gamma amounts with shape 2 and mean e^η."""
+    rng = np.random.default_rng(seed)
+    X, eta = predictors(rng, rows, columns)
+    return X, rng.gamma(2, np.exp(eta) / 2)
+
+
+def levels(rows: int, columns: int, seed: int = 0) -> tuple[Matrix, Vector]:
+    """Four ordered levels: η plus logistic noise, cut at −1, 0 and 1."""
+    rng = np.random.default_rng(seed)
+    X, eta = predictors(rng, rows, columns)
+    return X, np.digitize(rng.logistic(eta), [-1, 0, 1])
+
+
+def floored(rows: int, columns: int, seed: int = 0) -> tuple[Matrix, Vector]:
+    """Normal(η, 1), with whatever is below 0 recorded as 0."""
+    X, y = continuous(rows, columns, seed)
+    return X, np.maximum(y, 0)
+
+
+def lognormal(rows: int, columns: int, seed: int = 0) -> tuple[Matrix, Vector]:
+    """log y ~ Normal(η, 1)"""
+    X, y = continuous(rows, columns, seed)
+    return X, np.exp(y)
+
+
+def clusters(rows: int, columns: int, seed: int = 0) -> tuple[Matrix, Vector]:
+    """Two normal clouds, about 0 and about 4 in every column. y says which."""
+    rng = np.random.default_rng(seed)
+    X, _ = predictors(rng, rows, columns)
+    y = np.arange(rows) % 2
+    return X + 4 * y[:, None], y
+
+
 def documents(rows: int, columns: int, seed: int = 0) -> tuple[Matrix, Vector]:
     """Word counts, from two classes that favour different words."""
     rng = np.random.default_rng(seed)

@@ -11,16 +11,21 @@ from ..base.types import Matrix, Vector
 from ..kernels.backend import Backend, choose_backend
 from ..kernels.splits import whole_weights
 from ..models.adaboost import AdaBoostClassifier
+from ..models.binomial import BinomialRegression
+from ..models.gamma import GammaRegression
 from ..models.gaussian_classifier import GaussianClassifier
 from ..models.linear import LinearRegression
 from ..models.logistic import LogisticRegression
+from ..models.lognormal import LogNormalRegression
 from ..models.naive_bayes import MultinomialNaiveBayes
 from ..models.negative_binomial import NegativeBinomialRegression
+from ..models.ordinal import OrdinalRegression
 from ..models.poisson import PoissonRegression
 from ..models.probit import ProbitRegression
 from ..models.ridge import RidgeRegression
 from ..models.stump_backends import search_on
 from ..models.stumps import stump_at
+from ..models.tobit import TobitRegression
 from ..models.weibull import WeibullRegression
 from ..models.zero_inflated import ZeroInflatedPoissonRegression
 from . import simulated
@@ -82,6 +87,7 @@ class Subject(NamedTuple):
     tasks: Callable[[Any, Matrix, Vector], Tasks] = likelihood_tasks
     # Its plain-Python time grows as rows·columnsᵏ for this k. None if it has no loops.
     python_power: int | None = None
+    has_kernel: bool = True
 
     def on(self, backend: Backend) -> Any:
         return self.model(backend=backend.name, n_jobs=backend.threads)
@@ -121,6 +127,27 @@ SUBJECTS = {
         partial(simulated.counts, zeros=0.3),
     ),
     "weibull": Subject("Weibull regression", WeibullRegression, simulated.lifetimes),
+    "binomial": Subject(
+        "Binomial regression, cloglog link",
+        partial(BinomialRegression, link="cloglog"),
+        simulated.binary,
+    ),
+    "gamma": Subject("Gamma regression", GammaRegression, simulated.amounts),
+    "ordinal": Subject(
+        "Ordinal regression, 4 levels",
+        OrdinalRegression,
+        simulated.levels,
+        has_kernel=False,
+    ),
+    "tobit": Subject(
+        "Tobit regression", TobitRegression, simulated.floored, has_kernel=False
+    ),
+    "lognormal": Subject(
+        "Log-normal regression",
+        LogNormalRegression,
+        simulated.lognormal,
+        has_kernel=False,
+    ),
     "adaboost": Subject(
         "AdaBoost, 10 rounds",
         partial(AdaBoostClassifier, n_estimators=10),

@@ -9,15 +9,16 @@ from ..base.types import Matrix
 from ..kernels.backend import NUMPY, Backend, instruction_sets, usable_cores
 from .agreement import check_agreement
 from .measure import best_time, let_blas_rest, peak_bytes
-from .subjects import FIT, SUBJECTS, TRIAL_COLUMNS, TRIAL_ROWS
+from .subjects import FIT, SUBJECTS, TRIAL_COLUMNS, TRIAL_ROWS, Subject
 from .timing import PYTHON, Timing, label
 
 TRACING_COST = 20  # about how many times slower plain Python runs under tracemalloc
 
 
-def backends(with_python: bool) -> list[Backend]:
+def backends(subject: Subject, with_python: bool) -> list[Backend]:
     """In the order that they run: our threads go before NumPy wakes those of BLAS."""
-    threads = sorted({1, usable_cores()}) if instruction_sets() else []
+    is_compiled = subject.has_kernel and instruction_sets()
+    threads = sorted({1, usable_cores()}) if is_compiled else []
     chosen = [*(Backend("cython", n) for n in threads), NUMPY]
     if with_python:
         chosen.append(PYTHON)
@@ -29,7 +30,7 @@ def trial(name: str) -> float:
     subject = SUBJECTS[name]
     X, y = subject.simulate(TRIAL_ROWS, TRIAL_COLUMNS)
     answers, seconds = {}, {}
-    for backend in backends(subject.python_power is not None):
+    for backend in backends(subject, subject.python_power is not None):
         start = time.perf_counter()
         for task, call in subject.tasks(subject.on(backend), X, y).items():
             answers[backend, task] = call()
@@ -46,7 +47,7 @@ def time_backends(
     X, y = subject.simulate(rows, columns)
     let_blas_rest()
     answers, measured = {}, {}
-    for backend in backends(with_python=spare > 0):
+    for backend in backends(subject, with_python=spare > 0):
         is_python = backend == PYTHON  # which needs no warming up
         tasks = subject.tasks(subject.on(backend), X, y)
         for task, call in ({FIT: tasks[FIT]} if fit_only else tasks).items():

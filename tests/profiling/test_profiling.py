@@ -35,7 +35,9 @@ def quick(models="linear", **options):
 def test_every_task_is_timed_on_every_backend(name, monkeypatch):
     monkeypatch.setattr(tasks, "usable_cores", lambda: 3)
     report = quick(name)
-    expected = {("numpy", 1), ("cython", 1), ("cython", 3)}
+    expected = {("numpy", 1)}
+    if SUBJECTS[name].has_kernel:
+        expected |= {("cython", 1), ("cython", 3)}
     if SUBJECTS[name].python_power:
         expected.add(("python", 1))
     (table,) = report.tables()
