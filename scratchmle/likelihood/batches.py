@@ -1,5 +1,7 @@
 """A log-posterior as minibatch gradient ascent sees it: a few rows at a time."""
 
+import numpy as np
+
 from ..base.errors import InputError
 from ..base.types import Vector
 from .base import Likelihood
@@ -25,7 +27,10 @@ class Batches:
 
     def batch_score(self, theta: Vector, rows: Vector) -> Vector:
         likelihood, phi = self.likelihood, self.working(theta)
-        score = likelihood.working_batch_score(phi, rows)
+        try:
+            score = likelihood.working_batch_score(phi, rows)
+        except np.linalg.LinAlgError:  # a covariance is no longer positive definite
+            return np.full(len(phi), np.nan)
         if likelihood.prior is not None:
             score = score + likelihood.log_prior(phi, 1).score
         return (

@@ -150,7 +150,7 @@ def whole_fit(subject: Subject) -> Work:
         return subject.tasks(subject.on(backend), X, y)[FIT]
 
     return Work(
-        "the whole fit", ["fit"], prepare, kernel_trick="one pass over the rows"
+        "the whole fit", ["fit"], prepare, kernel_trick="fused loops, fewer temporaries"
     )
 
 

@@ -13,6 +13,8 @@ from simulated import REGRESSIONS, binary, regression, with_ones
 import scratchmle as mle
 from scratchmle.distributions import Gamma, Normal, StudentT, Weibull
 from scratchmle.likelihood.regression import RegressionLikelihood
+from scratchmle.models.lognormal import LogNormalRegression
+from scratchmle.models.tobit import TobitRegression
 from scratchmle.optimize.lbfgs import two_loops
 
 X, Y = binary()
@@ -132,6 +134,24 @@ def test_verbose_prints_just_the_trace(solver, capsys):
     x = np.random.default_rng(0).standard_t(3, 100)
     model = StudentT(solver=solver, verbose=True, max_iter=38).fit(x)
     assert capsys.readouterr().out == f"{model.result_.trace}\n"
+
+
+@pytest.mark.parametrize("kind", ["tobit", "right", "interval", "entry"])
+def test_censored_regressions_take_lbfgs_and_minibatches(kind):
+    rng = np.random.default_rng(0)
+    t = np.exp(X @ [0.5, -0.3, 0.2] + rng.normal(size=200))
+    make, y, more = {
+        "tobit": (TobitRegression, np.maximum(np.log(t), 0), {}),
+        "right": (LogNormalRegression, np.minimum(t, 3), {"event": t < 3}),
+        "interval": (mle.WeibullRegression, np.floor(t), {"upper": np.floor(t) + 1}),
+        "entry": (LogNormalRegression, t, {"entry": t * rng.random(200) / 2}),
+    }[kind]
+    best, by_lbfgs, by_batches = (
+        make(solver=solver).fit(X, y, **more).result_
+        for solver in ("newton", "lbfgs", "sgd")
+    )
+    assert_allclose(by_lbfgs.params, best.params, atol=1e-7)
+    assert 0 < best.loglik - by_batches.loglik < 0.5
 
 
 # ---- L-BFGS
