@@ -174,7 +174,7 @@ class GaussianMixture(Estimator):
         route = Route(self, points)  # many starts, EM from each, and the best finished
         optimum = find_optimum(likelihood, self, search=route)
         result = make_result(optimum, self)
-        notes = messages.notes(result, self.n_components, route.tally)
+        notes = messages.notes(result, self.n_components, points, route.tally)
         return self.store(likelihood, replace(result, notes=notes))
 
     def summary(self, level: float = 0.95) -> Table:

@@ -67,7 +67,9 @@ def _simulate(
         except FitError:
             return np.nan
 
-    kept = refit_many(_afresh(larger), other.names, draw, statistic, n_boot, seed, progress)[0]
+    kept = refit_many(
+        _afresh(larger), other.names, draw, statistic, n_boot, seed, progress
+    )[0]
     simulated = np.array(kept)[~np.isnan(kept)]
     if len(simulated) < n_boot:
         warn(
@@ -77,7 +79,9 @@ def _simulate(
             MissingReplicatesWarning,
         )
     df = len(other.names) - len(null.names)
-    return SimulatedTest("Likelihood-ratio", _statistic(null, other), df, simulated=simulated)
+    return SimulatedTest(
+        "Likelihood-ratio", _statistic(null, other), df, simulated=simulated
+    )
 
 
 def _statistic(smaller: Result, larger: Result) -> float:
@@ -89,7 +93,9 @@ def _afresh(model: Any) -> Any:
     """An unfitted copy that searches for the top, as the statistic's definition asks."""
     fitted = model.as_fitted()
     plain = {"start": None, "order_like": None, "n_steps": None, "verbose": False}
-    return replace(fitted, **{k: v for k, v in plain.items() if k in fitted.get_params()})
+    return replace(
+        fitted, **{k: v for k, v in plain.items() if k in fitted.get_params()}
+    )
 
 
 def _check(smaller: Any, larger: Any, options: dict[str, Any]) -> None:

@@ -74,7 +74,7 @@ cdef void find_best(In scores, Py_ssize_t K, Out best, Out winner) noexcept nogi
 
 
 cdef void to_posteriors(Out scores, Py_ssize_t K, In best, Out total) noexcept nogil:
-    """P(k | x) = exp(sₖ − best) / Σⱼ exp(sⱼ − best), in place."""
+    """P(k | x) = exp(sₖ − best) / Σⱼ exp(sⱼ − best), in place. `total` gets 1/Σⱼ."""
     cdef Py_ssize_t i, k
     memset(total, 0, BLOCK * sizeof(double))
     for k in range(K):
@@ -89,7 +89,7 @@ cdef void to_posteriors(Out scores, Py_ssize_t K, In best, Out total) noexcept n
 
 
 cdef enum Wanted:
-    DISTANCES, SCORES, POSTERIORS, WINNERS, WINNERS_AND_DISTANCE
+    DISTANCES, SCORES, POSTERIORS, POSTERIORS_AND_TOTAL, WINNERS, WINNERS_AND_DISTANCE
 
 
 cdef class BayesRule:
@@ -130,6 +130,11 @@ cdef class BayesRule:
     def posteriors(self, X):
         return self.run(X, POSTERIORS, self.K)[0].T
 
+    def with_total(self, X):
+        """log Σₖ exp(sₖ), which is a mixture's ℓ; and the posteriors."""
+        numbers = self.run(X, POSTERIORS_AND_TOTAL, self.K + 1)[0]
+        return numbers[self.K], numbers[: self.K].T
+
     def winners(self, X, bint with_distance):
         if with_distance:
             distance, best = self.run(X, WINNERS_AND_DISTANCE, 1)
@@ -169,8 +174,11 @@ cdef class BayesRule:
                     table.read_rows(first, size, &self.origin[0], &self.ones[0], Z)
                 self.fill_scores(Z, squares, scores)
                 find_best(scores, K, best, winner)
-                if wanted == POSTERIORS:
+                if wanted == POSTERIORS or wanted == POSTERIORS_AND_TOTAL:
                     to_posteriors(scores, K, best, winner)
+                if wanted == POSTERIORS_AND_TOTAL:  # `best` is the row after the scores
+                    for i in range(BLOCK):
+                        best[i] -= vector_log(winner[i])
 
                 if wanted >= WINNERS:
                     for i in range(size):

@@ -1,5 +1,5 @@
 # A Gaussian mixture's E step, and the sums that its M step and its Hessian are made of:
-# the twin of `NumpyRows` in distributions/mixture/rows.py.
+# the twin of `NumpyPasses` in distributions/mixture/passes.py.
 #
 # NumPy writes every row's responsibilities to memory, and reads X again for each
 # component's mean and covariance. Here a block of rows stays in cache from x to the
@@ -42,13 +42,15 @@ cdef void to_responsibilities(
 ) noexcept nogil:
     """Bayes' rule in place, and each row's ℓ = log Σₖ exp(jointₖ)."""
     cdef Py_ssize_t i, k
-    cdef double value, least
+    cdef double gap
+    cdef double[BLOCK] new_best  # 0, once the best is taken out
+    memset(new_best, 0, sizeof(new_best))
     find_best(joint, K, loglik, spare)
     for k in range(K):
         for i in range(BLOCK):
-            value, least = joint[k * BLOCK + i], loglik[i] + LEAST_LOG_SHARE
-            joint[k * BLOCK + i] = least if value < least else value
-    to_posteriors(joint, K, loglik, spare)  # it leaves 1/Σₖ exp(jointₖ − best) in spare
+            gap = joint[k * BLOCK + i] - loglik[i]
+            joint[k * BLOCK + i] = LEAST_LOG_SHARE if gap < LEAST_LOG_SHARE else gap
+    to_posteriors(joint, K, new_best, spare)
     for i in range(K * BLOCK):
         joint[i] = 0 if joint[i] < LEAST_SHARE else joint[i]
     for i in range(BLOCK):

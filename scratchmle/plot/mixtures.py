@@ -120,7 +120,10 @@ def animate_em(
     """
 
     def film(ax: Axes) -> Iterator[None]:
-        scene, trace = Scene(model, X, sample_weight, columns, bins), model.result_.trace
+        scene, trace = (
+            Scene(model, X, sample_weight, columns, bins),
+            model.result_.trace,
+        )
         steps = np.arange(len(trace))
         if len(trace) > MOST_FRAMES:
             steps = np.unique(np.geomspace(1, len(trace), MOST_FRAMES).round()) - 1
@@ -160,7 +163,9 @@ class Scene:
         if len(self.places) == 1:
             self.edges = self._edges(self.X[:, self.places[0]], bins, points.data.n)
         elif len(self.X) > MOST_DOTS:
-            some = np.random.default_rng(0).choice(len(self.X), MOST_DOTS, replace=False)
+            some = np.random.default_rng(0).choice(
+                len(self.X), MOST_DOTS, replace=False
+            )
             self.X, self.weights = self.X[some], self.weights[some]
 
     def draw(self, ax: Axes, whole: Mixture) -> None:
@@ -185,7 +190,9 @@ class Scene:
         width = span / np.clip(span / (3.5 * sd / np.cbrt(n)), 10, MOST_BARS)
         step = np.diff(values).min()  # if x is rounded, each bar holds as many values
         width = step * max(1, round(width / step))
-        return values[0] - step / 2 + width * np.arange(np.ceil((span + step) / width) + 1)
+        return (
+            values[0] - step / 2 + width * np.arange(np.ceil((span + step) / width) + 1)
+        )
 
     def _draw_curves(self, ax: Axes, shown: Mixture, r: Matrix) -> list[Any]:
         x, edges = self.X[:, self.places[0]], self.edges
@@ -205,7 +212,9 @@ class Scene:
         entries += ax.plot(grid, total, color=INK, linewidth=1, label="their sum")
         # A narrow component may be far taller than any bar. The bars set the view.
         peak = np.exp(e_step(fitted.means, fitted)[0].max())
-        ax.set(xlim=ends, ylim=(0, 1.08 * np.clip(peak, stacked.max(), 2 * stacked.max())))
+        ax.set(
+            xlim=ends, ylim=(0, 1.08 * np.clip(peak, stacked.max(), 2 * stacked.max()))
+        )
         label_axes(ax, self.names[0], "density")
         return entries
 
@@ -219,14 +228,16 @@ class Scene:
         entries = []
         for k, mean in enumerate(shown.means):
             inner, outer = (_ellipse(shown, k, share) for share in HELD)
-            ax.plot(*inner.T, **_line(k, shown) | {"linewidth": 1})
+            ax.plot(*inner.T, **_line(k, shown) | {"linewidth": 1, "label": None})
             entries += ax.plot(*outer.T, **_line(k, shown))
             ax.plot(*mean, markeredgecolor=INK, markersize=8, **look(k))
         fitted = self._margin(self.fitted)
         rims = [_ellipse(fitted, k, HELD[1]) for k in range(len(fitted.weights))]
         seen = np.vstack([self.X[:, self.places], *rims])
         margin = 0.05 * np.ptp(seen, axis=0)
-        xlim, ylim = zip(seen.min(axis=0) - margin, seen.max(axis=0) + margin, strict=True)
+        xlim, ylim = zip(
+            seen.min(axis=0) - margin, seen.max(axis=0) + margin, strict=True
+        )
         ax.set(xlim=xlim, ylim=ylim)
         label_axes(ax, *self.names)
         return entries
@@ -245,7 +256,10 @@ def _places(X: Any, columns: Any) -> list[int]:
 
 def _ellipse(shown: Mixture, k: int, share: float) -> Matrix:
     """μ + L·z, for z on the circle that holds this share of a standard normal."""
-    angles, radius = np.linspace(0, 2 * np.pi, 121), scipy.special.chdtri(2, 1 - share) ** 0.5
+    angles, radius = (
+        np.linspace(0, 2 * np.pi, 121),
+        scipy.special.chdtri(2, 1 - share) ** 0.5,
+    )
     z = radius * np.column_stack([np.cos(angles), np.sin(angles)])
     return shown.means[k] + z @ np.linalg.cholesky(shown.covariances[k]).T
 

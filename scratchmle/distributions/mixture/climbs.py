@@ -51,10 +51,15 @@ def run_em(
     points: Points,
     starts: Mixture,
     to_beat: float = -math.inf,
+    lead: float = math.inf,
     most_steps: int = EM_STEPS,
     trace: Trace | None = None,
 ) -> Ends:
-    """EM from all the starts at once, each until it slows, collapses or falls behind."""
+    """EM from all the starts at once, each until it slows, collapses or falls behind.
+
+    It is behind if it cannot hope to beat `to_beat`, or to come within `lead` of one that
+    has slowed.
+    """
     count = len(starts.weights)
     ends = Ends(
         Mixture(*map(np.copy, starts)), np.full(count, -np.inf), np.empty(count), []
@@ -76,6 +81,8 @@ def run_em(
             whole[going] = part
 
         goes_on = rises > SLOW * points.data.n
+        has_slowed = ~goes_on & (hopes > -np.inf)
+        to_beat = max(to_beat, heights.max(where=has_slowed, initial=-np.inf) - lead)
         goes_on &= hopes > (to_beat if step >= SETTLING else -np.inf)
         going, now = going[goes_on], after.take(goes_on)
         if not len(going):
@@ -115,7 +122,9 @@ def climb(
     if earlier is not None:  # its last point is this one's first
         trace.rows[0] = (*trace.rows[0][:3], "EM")
         trace.rows[:0] = earlier.rows[:-1]
-    if not (collapses or end.broke_down or (end.failure and solver.n_steps is not None)):
+    if not (
+        collapses or end.broke_down or (end.failure and solver.n_steps is not None)
+    ):
         stop = likelihood.mixture(end.phi)
         if (has_collapsed := collapsed(points, stop)).any():
             collapses.append(Collapse(stop, has_collapsed.argmax()))
@@ -127,7 +136,9 @@ def climb(
     return Optimum(likelihood, end.phi, end.sums, trace, end.failure)
 
 
-def em_steps(likelihood: MixtureLikelihood, _: Objective, phi: Vector) -> Iterator[Vector]:
+def em_steps(
+    likelihood: MixtureLikelihood, _: Objective, phi: Vector
+) -> Iterator[Vector]:
     """EM as a solver. One pass over the rows makes the E step and the M step's sums."""
 
     def expect(phi: Vector) -> Mixture:

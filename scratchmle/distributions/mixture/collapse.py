@@ -19,8 +19,9 @@ from .parameters import Mixture
 from .points import Points
 
 FEW = 3  # times d + 1, which is the fewest rows that have a covariance
-THIN = 0.1  # of a larger component's standard deviation, in some direction
-LARGER = 3  # times the weight
+THIN = 0.1  # of another component's standard deviation, in some direction
+FLAT = 0.03  # of its own longest axis
+LARGER = 2  # times its weight
 INSIDE = 0.999  # the share of a component that counts as its inside
 
 
@@ -44,24 +45,33 @@ def collapsed(points: Points, mixtures: Mixture) -> Matrix:
 
 
 def spurious(points: Points, mixture: Mixture) -> Collapse | None:
-    """A component that is a thin slice, of a few rows, through a larger one.
+    """A thin component of a few rows, which lie inside a larger one or nearly in line.
 
-    A small cluster that stands apart from the others is no such thing, however tight.
+    A small cluster that stands apart from the others is neither, however tight.
     """
     weights, means, covariances = mixture
-    d, W = means.shape[1], whitener(covariances)
-    # Component k in the coordinates in which j is a unit sphere, at [k, j].
-    thinnest = np.linalg.eigvalsh(W @ covariances[:, None] @ W.mT)[..., 0]
-    is_slice = (thinnest < THIN**2) & (weights >= LARGER * weights[:, None])
-    for k in np.flatnonzero(is_slice.any(axis=1)):
+    d, W, sd = means.shape[1], whitener(covariances), mixture.deviations
+    # Component k's variances where j is a unit sphere, at [k, j].
+    axes = np.linalg.eigvalsh(W @ covariances[:, None] @ W.mT)
+    is_thin = axes[..., 0] < THIN**2
+    for k in np.flatnonzero(is_thin.any(axis=1)):
         rows = rows_of(points, mixture, k)
-        if points.observations(rows) < FEW * (d + 1):
-            hosts = is_slice[k]
-            z = (points.X[rows] - means[hosts, None]) @ W[hosts].mT
-            is_inside = np.sum(z**2, axis=-1) < scipy.special.chdtri(d, 1 - INSIDE)
-            if is_inside.any() or not len(rows):
-                return Collapse(mixture, int(k), is_spurious=True)
+        if points.observations(rows) >= FEW * (d + 1):
+            continue
+        z = (points.X[rows] - means[:, None]) @ W.mT
+        nearest = np.sum(z**2, axis=-1).min(axis=1, initial=np.inf if len(rows) else 0)
+        is_inside = nearest < scipy.special.chdtri(d, 1 - INSIDE)
+        is_inside &= weights >= LARGER * weights[k]
+        # Beside a long, slanting component, a round one would look flat too.
+        upright = np.linalg.eigvalsh(covariances[k] / sd[:, None] / sd[..., None])
+        is_flat = _is_flat(axes[k]) & _is_flat(upright)
+        if (is_thin[k] & (is_inside | is_flat)).any():
+            return Collapse(mixture, int(k), is_spurious=True)
     return None
+
+
+def _is_flat(variances: Matrix) -> Vector:
+    return variances[:, 0] < FLAT**2 * variances[:, -1]
 
 
 def rows_of(points: Points, mixture: Mixture, k: int) -> Vector:

@@ -1,5 +1,6 @@
 """The route to the top that a model's options ask for, and the order of its components."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from ...base.options import check_count
 from ...base.types import Vector
 from ...fitting.optimum import Optimum
-from ...fitting.peaks import Peaks, whole_of
+from ...fitting.peaks import Peaks, held_values, whole_of
 from ...likelihood.base import Likelihood
 from ...linalg import Affine
 from ...optimize.solvers import NEWTON, Solver
@@ -16,17 +17,23 @@ from ...optimize.trace import Trace
 from .climbs import CollapseError, climb, collapse_error, em_then, run_em
 from .collapse import collapsed, spurious
 from .likelihood import MixtureLikelihood
-from .messages import check_enough_rows, collapsed_from_start, no_regular_peak
+from .messages import (
+    check_enough_rows,
+    check_not_twins,
+    collapsed_from_start,
+    no_regular_peak,
+)
 from .parameters import (
     Mixture,
     by_first_mean,
     flatten,
     matched_to,
     read_mixture,
+    renumbering,
     unflatten,
 )
 from .points import Points
-from .search import Tally, best_peak, top_of
+from .search import Tally, best_peak, is_as_high, top_of
 
 
 class Route:
@@ -76,30 +83,38 @@ class Route:
             return optimum
         if model.n_steps is not None:
             return self._from(start, solver)
-        if model.solver == "em":
-            by_em = self._from(start, solver)
-            if by_em.sums.value > optimum.sums.value - 1e-7 * self.points.data.n:
-                return by_em
-            return self._from(top_of(optimum), solver)  # EM alone finds a lower peak
-        by_solver = self.tally.attempt(em_then, solver, self.points, start)
-        if by_solver and by_solver.sums.value > optimum.sums.value - 1e-7 * self.points.data.n:
-            return by_solver
-        return em_then(solver, self.points, start if by_solver is None else top_of(optimum))
+        way = self._from if model.solver == "em" else self._after_em
+        with suppress(CollapseError):
+            other = way(start, solver)
+            if is_as_high(other, optimum.sums.value):
+                return other
+        return way(
+            top_of(optimum), solver
+        )  # from that start, this solver goes elsewhere
+
+    def _after_em(self, start: Mixture, solver: Solver) -> Optimum:
+        return em_then(solver, self.points, start)
 
     def _from(self, start: Mixture, solver: Solver) -> Optimum:
         model = self.model
-        if model.solver == "em" or (model.solver == "auto" and model.n_steps is not None):
+        if model.solver == "em" or (
+            model.solver == "auto" and model.n_steps is not None
+        ):
             most = model.max_iter or 20_000
             solver = replace(solver, name="EM", order=1, max_iter=most)
         elif model.solver == "auto":
-            return em_then(solver, self.points, start)
+            return self._after_em(start, solver)
         return climb(solver, self.points, start)
 
     def _in_order(self, optimum: Optimum, verbose: bool) -> Optimum:
         """The same optimum and trace, with the components renumbered."""
         top, old = top_of(optimum), optimum.likelihood
         assert isinstance(old, MixtureLikelihood) and optimum.trace is not None
-        order = by_first_mean(top) if self.pattern is None else matched_to(top, self.pattern)
+        order = (
+            by_first_mean(top)
+            if self.pattern is None
+            else matched_to(top, self.pattern)
+        )
         new = MixtureLikelihood(self.points, old.anchor.take(order))
 
         def renumbered(theta: Vector) -> Vector:
@@ -108,14 +123,7 @@ class Route:
         trace = Trace(new.names, verbose)
         for theta, *rest in optimum.trace.rows:
             trace.record(renumbered(theta), *rest)
-        # The last weight is 1 less the others, so renumbering is an affine map.
-        back, size = np.argsort(order), len(new.names)
-        places = flatten(unflatten(np.arange(size, dtype=float), new.K, new.d).take(back))
-        slopes = np.zeros((size, size))
-        slopes[np.arange(new.K - 1, size), places[new.K - 1 :].astype(int)] = 1
-        by_weights = np.vstack([np.eye(new.K - 1), -np.ones(new.K - 1)])
-        slopes[: new.K - 1, : new.K - 1] = by_weights[back[:-1]]
-        sums = Affine(slopes).pull_back(optimum.sums)
+        sums = Affine(renumbering(np.argsort(order), new.d)).pull_back(optimum.sums)
         return Optimum(new, renumbered(optimum.phi), sums, trace, optimum.failure)
 
 
@@ -133,10 +141,13 @@ class NearestPeak(Peaks):
         return []
 
     def climb(self, likelihood: Likelihood, start: Vector, solver: Solver) -> Optimum:
+        check_not_twins(whole_of(likelihood, start)[0], held_values(likelihood))
         optimum = super().climb(likelihood, start, solver)
         whole, phi = whole_of(likelihood, optimum.phi)
         assert isinstance(whole, MixtureLikelihood) and optimum.trace is not None
-        if whole is likelihood and (found := spurious(whole.points, whole.mixture(phi))):
+        if whole is likelihood and (
+            found := spurious(whole.points, whole.mixture(phi))
+        ):
             raise collapse_error(found, optimum.trace)
         return optimum
 

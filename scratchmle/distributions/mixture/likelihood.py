@@ -19,6 +19,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...base.types import Matrix, Params, Sums, Vector
+from ...inference.components_test import MIXTURE
 from ...likelihood.base import Likelihood, outside
 from ...likelihood.form import Block, Form
 from ...linalg import Affine, block_diagonal
@@ -32,6 +33,7 @@ from .parameters import (
     symmetric,
     triangle,
     unflatten,
+    weight_slopes,
 )
 from .passes import statistics
 from .points import Points
@@ -46,7 +48,9 @@ def expected_hessians(moments: Matrix, d: int) -> Matrix:
     G = np.zeros((*moments.shape, moments.shape[1]))
     G[:, :1, :1] = -count  # log π itself curves in π: its second derivative is −slope²
     G[:, m, m] = -count * identity
-    G[:, m, S] = -(identity[:, i] * z[:, None, j] + identity[:, j] * z[:, None, i]) * half(d)
+    G[:, m, S] = -(
+        identity[:, i] * z[:, None, j] + identity[:, j] * z[:, None, i]
+    ) * half(d)
     G[:, S, m] = G[:, m, S].mT
     G[:, S, S] = pairs(identity, count * identity / 2 - zz)
     return G
@@ -80,7 +84,10 @@ class MixtureLikelihood(Likelihood):
         super().__init__(title, names, points.data, bounds, {}, None, points.backend)
 
         self.units = 2 ** np.log2(anchor.deviations).round()  # which cost no digit
-        self.L, self.W = np.linalg.cholesky(anchor.covariances), whitener(anchor.covariances)
+        self.L, self.W = (
+            np.linalg.cholesky(anchor.covariances),
+            whitener(anchor.covariances),
+        )
         scales = np.append(np.ones(K - 1), self.units)
         offset = np.zeros(len(names))
         offset[K - 1 : len(scales)] = np.tile(points.centre, K)
@@ -122,7 +129,9 @@ class MixtureLikelihood(Likelihood):
         if order == 1:
             return Sums(loglik, score)
         expected = block_diagonal(list(expected_hessians(moments, self.d)))
-        return Sums(loglik, score, J.T @ expected @ J + to_score.T @ variance @ to_score)
+        return Sums(
+            loglik, score, J.T @ expected @ J + to_score.T @ variance @ to_score
+        )
 
     def working_scores(self, phi: Vector, rows: slice) -> Matrix:
         mixture, X = self.mixture(phi), self.points.X[rows]
@@ -133,14 +142,19 @@ class MixtureLikelihood(Likelihood):
     def _chain_rule(self, weights: Vector, W: Matrix) -> tuple[Matrix, Matrix]:
         """J, the slopes of each component's (log π, m, S) in φ; and what turns t into gᵀJ."""
         K, d = self.K, self.d
-        by_weights = np.vstack([np.eye(K - 1), -np.ones(K - 1)]) / weights[:, None]
+        by_weights = weight_slopes(K) / weights[:, None]
         by_means = block_diagonal(list(W * self.units[:, None]))
         by_covariances = block_diagonal(list(lift(W @ self.L)))
         parts = block_diagonal([by_weights, by_means, by_covariances])
-        rows = [part.reshape(K, -1, len(self.names)) for part in np.split(parts, [K, K + K * d])]
+        rows = [
+            part.reshape(K, -1, len(self.names))
+            for part in np.split(parts, [K, K + K * d])
+        ]
         J = np.concatenate(rows, axis=1)
 
-        g = np.diag(np.append(np.ones(d + 1), half(d)))  # g = (1, z, ½(zzᵀ − I)), from t
+        g = np.diag(
+            np.append(np.ones(d + 1), half(d))
+        )  # g = (1, z, ½(zzᵀ − I)), from t
         g[0, d + 1 :] = half(d) - 1
         return J.reshape(-1, len(self.names)), (g @ J).reshape(-1, len(self.names))
 
@@ -156,7 +170,7 @@ class MixtureLikelihood(Likelihood):
         return self.phi(mixture.shifted(-self.points.centre))
 
     def details(self, params: Vector) -> dict[str, Any]:
-        form = Form(f"mixture of {self.K} normals", [Block(range(len(params)))])
+        form = Form(MIXTURE, [Block(range(len(params)))])
         return {"is_discrete": False, "form": form}
 
     def attributes(self, params: Vector) -> dict[str, Any]:

@@ -76,11 +76,20 @@ def unflatten(theta: Vector, K: int, d: int) -> Mixture:
     )
 
 
+def weight_slopes(K: int) -> Matrix:
+    """The slopes of all K weights in those that θ holds."""
+    return np.vstack([np.eye(K - 1), -np.ones(K - 1)])
+
+
 def parameter_names(K: int, columns: list[str]) -> list[str]:
     names = [f"weight[{k}]" for k in range(K - 1)]
     if len(columns) == 1:
-        return names + [f"{what}[{k}]" for what in ("mean", "variance") for k in range(K)]
-    pairs = [f"{columns[a]}, {columns[b]}" for a, b in np.transpose(triangle(len(columns)))]
+        return names + [
+            f"{what}[{k}]" for what in ("mean", "variance") for k in range(K)
+        ]
+    pairs = [
+        f"{columns[a]}, {columns[b]}" for a, b in np.transpose(triangle(len(columns)))
+    ]
     names += [f"mean[{k}, {column}]" for k in range(K) for column in columns]
     return names + [f"covariance[{k}, {pair}]" for k in range(K) for pair in pairs]
 
@@ -90,6 +99,16 @@ def parameter_names(K: int, columns: list[str]) -> list[str]:
 
 def by_first_mean(mixture: Mixture) -> Vector:
     return np.lexsort([mixture.deviations[:, 0], *mixture.means.T[::-1]])
+
+
+def renumbering(order: Vector, d: int) -> Matrix:
+    """The slopes, in θ, of the θ that has its components in this order."""
+    K, size = len(order), count_parameters(len(order), d)
+    places = flatten(unflatten(np.arange(size), K, d).take(order))[K - 1 :]
+    slopes = np.zeros((size, size))
+    slopes[: K - 1, : K - 1] = weight_slopes(K)[order[:-1]]
+    slopes[np.arange(K - 1, size), places.astype(int)] = 1
+    return slopes
 
 
 def divergences(mixtures: Mixture, other: Mixture) -> Matrix:
@@ -108,7 +127,9 @@ def divergences(mixtures: Mixture, other: Mixture) -> Matrix:
         + np.einsum("...kab,lab->...kl", A_inverse, B)
         + np.einsum("...kab,lab->...kl", A, B_inverse)
     )
-    return twice / 2 - len(sd) + np.log(mixtures.weights[..., None] / other.weights) ** 2
+    return (
+        twice / 2 - len(sd) + np.log(mixtures.weights[..., None] / other.weights) ** 2
+    )
 
 
 def matched_to(mixture: Mixture, pattern: Mixture) -> Vector:
@@ -152,7 +173,9 @@ def read_mixture(
             f"{mixture.weights.tolist()}."
         )
     for k, matrix in enumerate(mixture.covariances):
-        if not (np.allclose(matrix, matrix.T, 1e-10, 0) and is_well_conditioned(matrix, 0)):
+        if not (
+            np.allclose(matrix, matrix.T, 1e-10, 0) and is_well_conditioned(matrix, 0)
+        ):
             raise InputError(
                 f"The covariance of component {k} in {what} must be symmetric and "
                 f"positive definite, but is {matrix.tolist()}."
@@ -167,7 +190,11 @@ def _count_columns(theta: Any, K: int) -> int:
 
 
 def _from_arrays(
-    given: Mapping, what: str, K: int, columns: list[str] | None, covariance: Matrix | None
+    given: Mapping,
+    what: str,
+    K: int,
+    columns: list[str] | None,
+    covariance: Matrix | None,
 ) -> Mixture:
     arrays = {"weights": np.full(K, 1 / K)}
     if covariance is not None:

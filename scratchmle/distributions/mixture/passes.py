@@ -74,7 +74,9 @@ class NumpyPasses:
                 own = [(w * rt[:, k]).T @ t[:, k] for k in range(t.shape[1])]
                 mean = rt.reshape(len(rt), -1)
                 variance = variance + block_diagonal(own) - (w * mean).T @ mean
-        return Totals(self.weights @ loglik, moments, variance if with_variance else None)
+        return Totals(
+            self.weights @ loglik, moments, variance if with_variance else None
+        )
 
 
 class CompiledPasses:
@@ -86,16 +88,14 @@ class CompiledPasses:
         """It is Bayes' rule, so the Gaussian classifier's kernel serves."""
         constants, means, W = self._ready(mixture)
         rule = compiled().BayesRule(means, 0 * means, W, constants, None, None)
-        loglik, r = np.empty(len(self.X)), np.empty((len(means), len(self.X)))
-
-        def fill(rows: slice) -> None:
-            r[:, rows] = rule.posteriors(self.X[rows]).T
-            # rₖ = exp(sₖ − ℓ) for every k, and the largest has all its digits.
-            best = rule.scores(self.X[rows]).max(axis=1)
-            loglik[rows] = best - np.log(r[:, rows].max(axis=0))
-
-        in_threads(fill, row_chunks(len(self.X), W.size + 50 * len(W)), self.threads)
-        return loglik, r.T
+        chunks = row_chunks(len(self.X), W.size + 50 * len(W))
+        if len(chunks) <= 1:
+            return rule.with_total(self.X)
+        parts = in_threads(
+            lambda rows: rule.with_total(self.X[rows]), chunks, self.threads
+        )
+        loglik, r = map(np.concatenate, zip(*parts, strict=True))
+        return loglik, r
 
     def em_steps(self, mixtures: Mixture) -> tuple[Vector, Mixture]:
         heights, moments, *_ = self._sums(mixtures, False)
@@ -138,7 +138,9 @@ class CompiledPasses:
         answers: Iterator[tuple[Matrix, ...]] = (
             answer
             for first in range(0, len(chunks), wave)
-            for answer in in_threads(chunk_sums, chunks[first : first + wave], self.threads)
+            for answer in in_threads(
+                chunk_sums, chunks[first : first + wave], self.threads
+            )
         )
         totals = list(next(answers))
         for answer in answers:
@@ -174,7 +176,9 @@ def checked(backend: Backend, asked: str, steps: Steps) -> Backend:
         return backend
 
     def ask() -> bool:
-        return gives(lambda: _answer(NumpyPasses(POINTS, WEIGHTS, steps)), _twin_answer())
+        return gives(
+            lambda: _answer(NumpyPasses(POINTS, WEIGHTS, steps)), _twin_answer()
+        )
 
     reference = [*steps, NumpyPasses.e_step, NumpyPasses.em_steps, NumpyPasses.totals]
     if ask_unless_unedited(("mixture",), reference, ask):

@@ -6,7 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Features, as_array, as_numbers, check_not_empty, read_features
+from ...base.arrays import (
+    Features,
+    as_array,
+    as_numbers,
+    check_not_empty,
+    read_features,
+)
 from ...base.data import Data, check_same_index, weighted_as, with_vectors
 from ...base.errors import InputError
 from ...base.limits import check_parameter_count
@@ -42,7 +48,9 @@ class Points:
     def normal(self) -> Mixture:
         """One component that fits all the rows, without its correlations."""
         mean = np.einsum("i,ij->j", self.weights, self.X) / self.data.n
-        variances = np.einsum("i,ij->j", self.weights, (self.X - mean) ** 2) / self.data.n
+        variances = (
+            np.einsum("i,ij->j", self.weights, (self.X - mean) ** 2) / self.data.n
+        )
         variances[variances == 0] = 1
         return Mixture(np.ones(1), mean[None], np.diag(variances)[None])
 
@@ -66,7 +74,9 @@ def read_table(X: Any) -> Features:
     return read_features(values[:, None] if values.ndim == 1 else values)
 
 
-def read_points(model: Any, steps: Steps, X: Any, sample_weight: Any, groups: Any) -> Points:
+def read_points(
+    model: Any, steps: Steps, X: Any, sample_weight: Any, groups: Any
+) -> Points:
     """The arguments of `fit`."""
     check_count("n_components", model.n_components)
     backend = checked(choose_backend(model.backend, model.n_jobs), model.backend, steps)
@@ -115,25 +125,30 @@ def tallied(points: Points) -> tuple[Vector, Vector]:
     if len(tied) and X.shape[1] > 1:  # only these need the other columns
         order[tied] = order[tied[np.lexsort(X[order[tied]].T[::-1])]]
         is_new[tied[1:]] = (X[order[tied[1:]]] != X[order[tied[:-1]]]).any(axis=1)
-    if points.data.weighting != "frequency":  # each row is an observation of its own
+    if is_new.all() or points.data.weighting != "frequency":  # then no row repeats
         return order, points.weights[order]
     firsts = np.flatnonzero(is_new)
     return order[firsts], np.add.reduceat(points.weights[order], firsts)
 
 
 def subsample(
-    points: Points, rows: Vector, weights: Vector, size: int, mixture: Mixture
+    points: Points, rows: Vector, weights: Vector, size: int, mixture: Mixture | None
 ) -> Points:
     """About `size` of the tallied rows, weighted to stand for them all.
 
     An even sample would miss a small cluster. So a tenth of it is the rows that the
-    mixture explains worst, and those stand only for themselves.
+    mixture, if any, explains worst, and those stand only for themselves.
     """
-    loglik = points.passes.e_step(mixture)[0][rows]
-    is_odd = loglik < np.partition(loglik, size // 10)[size // 10]
-    running = np.where(is_odd, 0, weights).cumsum()
+    odd, ordinary = np.empty(0, int), weights.copy()
+    if mixture is not None:
+        loglik = points.passes.e_step(mixture)[0][rows]
+        odd = np.flatnonzero(loglik < np.partition(loglik, size // 10)[size // 10])
+        ordinary[odd] = 0
+    running = ordinary.cumsum()
     stride = running[-1] / size
     picks = np.searchsorted(running, (np.arange(size) + 0.4142) * stride)
-    standing_for = np.where(is_odd, weights, stride * np.bincount(picks, minlength=len(rows)))
-    kept = np.flatnonzero(standing_for)
-    return points.take(rows[kept], weights=standing_for[kept], weighting="sampling")
+    picks, times = np.unique(picks, return_counts=True)
+    standing_for = np.append(stride * times, weights[odd])
+    return points.take(
+        rows[np.append(picks, odd)], weights=standing_for, weighting="sampling"
+    )

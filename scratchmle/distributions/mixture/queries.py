@@ -59,7 +59,13 @@ def quantile(mixture: Mixture, q: Any) -> Any:
     if mixture.means.shape[1] > 1:
         raise InputError("A vector has no quantiles. Fit the mixture to one column.")
     shares, shape = read_points(q, "q")
-    require((shares >= 0) & (shares <= 1), shares, "q", "from 0 to 1", "It is a probability.")
+    require(
+        (shares >= 0) & (shares <= 1),
+        shares,
+        "q",
+        "from 0 to 1",
+        "It is a probability.",
+    )
     own = mixture.means + mixture.deviations * scipy.special.ndtri(shares)
     low, high = own.min(axis=0), own.max(axis=0)
     # Each half works from its own tail, which has all its digits.
@@ -71,7 +77,9 @@ def quantile(mixture: Mixture, q: Any) -> Any:
     return high.reshape(shape)[()]
 
 
-def _e_step(model: Any, steps: Steps, mixture: Mixture, X: Matrix) -> tuple[Vector, Matrix]:
+def _e_step(
+    model: Any, steps: Steps, mixture: Mixture, X: Matrix
+) -> tuple[Vector, Matrix]:
     backend = backend_to_predict(model.backend, model.n_jobs, model.backend_)
     return make_passes(X, None, steps, backend).e_step(mixture)
 

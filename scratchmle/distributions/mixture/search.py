@@ -27,8 +27,10 @@ from .starts import Starts
 ROUGH = replace(NEWTON, tol=1e-5, max_iter=60)
 FIRST_STARTS = 8  # their best lets later rounds drop a climb that falls behind
 MOST_ROUNDS = 12
+ROUNDS_FOR_ANY = 4  # before we say that there is no regular peak
 MOST_FINISHES = 8  # in a round
 SAME = 0.02  # components whose divergence is below this are taken for one
+LEVEL = 1e-7  # heights that differ by less, for each row, are the same
 LEAST_SUBSAMPLE = 2000
 FINALISTS = 4  # of a subsample's peaks
 EM_STEPS_ON_ALL = 4  # from a subsample's peak, which is already near the top
@@ -70,7 +72,12 @@ class Search:
     """The peaks of one set of rows. Any within `margin` of the best is worth finding."""
 
     def __init__(
-        self, points: Points, K: int, rng: np.random.Generator, tally: Tally, margin: float
+        self,
+        points: Points,
+        K: int,
+        rng: np.random.Generator,
+        tally: Tally,
+        margin: float,
     ) -> None:
         self.points, self.starts, self.margin = points, Starts(points, K, rng), margin
         self.peaks: list[Peak] = []  # the highest first
@@ -83,10 +90,11 @@ class Search:
 
     def first_round(self) -> None:
         count = FIRST_STARTS if self.starts.K > 1 else 1  # one normal has one peak
-        self.climb_from([self.starts.fresh(i) for i in range(count)])
+        self.climb_from([self.starts.fresh(i) for i in range(count)], is_race=True)
 
     def more_rounds(self, size: int) -> None:
-        for _ in range(MOST_ROUNDS if self.starts.K > 1 else 0):
+        enough = 1
+        for done in range(1, MOST_ROUNDS + 1 if self.starts.K > 1 else 0):
             before, starts = self.height, []
             if self.peaks:
                 top = self.peaks[0].top
@@ -94,11 +102,18 @@ class Search:
                 starts = [self.starts.near(top, loglik, r, i) for i in range(size // 2)]
             fresh = [self.starts.fresh(i) for i in range(size - len(starts))]
             self.climb_from(fresh + starts)
-            if not self.height > before + 1e-7 * self.points.data.n:
+            # Where the first starts missed the top, or found none, others may miss it too.
+            if self.height > before + LEVEL * self.points.data.n:
+                enough = done + 2
+            if done >= (enough if self.peaks else ROUNDS_FOR_ANY):
                 break
 
-    def climb_from(self, starts: list[Mixture], are_new: bool = True) -> None:
-        ends = run_em(self.points, stack(starts), self.height - self.margin)
+    def climb_from(
+        self, starts: list[Mixture], are_new: bool = True, is_race: bool = False
+    ) -> None:
+        """In a race a climb must keep up with the others, and not just beat the best peak."""
+        lead = self.margin if is_race else math.inf
+        ends = run_em(self.points, stack(starts), self.height - self.margin, lead)
         self.tally.n_starts += len(starts) if are_new else 0
         self.tally.collapses += ends.collapses
         is_open, finishes = ends.hopes > self.height - self.margin, 0
@@ -108,7 +123,9 @@ class Search:
             if not (is_open[s] and ends.hopes[s] > self.height - self.margin):
                 continue
             alike = is_open.copy()
-            alike[is_open] = are_alike(ends.mixtures.take(is_open), ends.mixtures.take(s))
+            alike[is_open] = are_alike(
+                ends.mixtures.take(is_open), ends.mixtures.take(s)
+            )
             alike[s] = True
             is_open &= ~alike
             first = int(alike.argmax())  # rounding must not choose between equals
@@ -136,6 +153,10 @@ def are_alike(mixtures: Mixture, other: Mixture) -> Vector:
     return is_near.any(axis=-1).all(axis=-1) & is_near.any(axis=-2).all(axis=-1)
 
 
+def is_as_high(optimum: Optimum, height: float) -> bool:
+    return optimum.sums.value > height - LEVEL * optimum.likelihood.n
+
+
 def top_of(optimum: Optimum) -> Mixture:
     assert isinstance(optimum.likelihood, MixtureLikelihood)
     return optimum.likelihood.mixture(optimum.phi)
@@ -148,6 +169,8 @@ def best_peak(
     """`solver` finishes the last climb."""
     rng, (rows, weights) = np.random.default_rng(seed), tallied(points)
     least, tally = max(LEAST_SUBSAMPLE, 50 * K * points.X.shape[1]), Tally()
+    if len(rows) <= max(K, points.X.shape[1]):
+        return Found(None, None, tally)
     for size in least, 10 * least:  # the larger, if the smaller leads to no peak
         if len(rows) <= 2 * size:
             whole = points.take(rows, weights=weights)
@@ -155,13 +178,19 @@ def best_peak(
             search.first_round()
         else:  # a first peak tells which rows the subsample must not miss
             margin = points.data.n / math.sqrt(size) / 2  # its noise in comparing two
-            some = subsample(points, rows, weights, size, points.normal)
-            search = pilot = Search(some, K, rng, tally, margin)
+            pilot = Search(
+                subsample(points, rows, weights, size, None), K, rng, tally, margin
+            )
             pilot.first_round()
-            if pilot.peaks:
-                some = subsample(points, rows, weights, size, pilot.peaks[0].top)
-                search = Search(some, K, rng, tally, margin)
-                search.climb_from([peak.top for peak in pilot.peaks], are_new=False)
+            tops = [peak.top for peak in pilot.peaks]
+            some = subsample(
+                points, rows, weights, size, tops[0] if tops else points.normal
+            )
+            search = Search(some, K, rng, tally, margin)
+            if tops:
+                search.climb_from(tops, are_new=False)
+            else:
+                search.first_round()
         # Starts cost less where there are few rows, and there are more peaks to find.
         cheap = int(np.clip(20_000 // len(search.points.X), 16, 64))
         search.more_rounds(n_starts or cheap)
@@ -178,7 +207,7 @@ def _again(points: Points, search: Search, solver: Solver) -> Route:
     for peak in search.peaks:
         for start in peak.start, peak.top:  # rounding may send a long climb elsewhere
             optimum = search.tally.attempt(em_then, solver, points, start)
-            if optimum and optimum.sums.value > peak.height - 1e-7 * points.data.n:
+            if optimum and is_as_high(optimum, peak.height):
                 return start, optimum
     return None, None
 
@@ -192,8 +221,10 @@ def _on_all_rows(points: Points, search: Search, solver: Solver) -> Route:
     best: Route = None, None
     height = -math.inf
     for s in np.argsort(-hopes):
-        if best[1] is None or hopes[s] > height + 1e-7 * points.data.n:
-            optimum = search.tally.attempt(em_then, solver, points, tops[s], EM_STEPS_ON_ALL)
-            if optimum and optimum.sums.value > height + 1e-7 * points.data.n:
+        if best[1] is None or hopes[s] > height + LEVEL * points.data.n:
+            optimum = search.tally.attempt(
+                em_then, solver, points, tops[s], EM_STEPS_ON_ALL
+            )
+            if optimum and optimum.sums.value > height + LEVEL * points.data.n:
                 best, height = (tops[s], optimum), optimum.sums.value
     return best

@@ -20,7 +20,12 @@ class Starts:
             self.covariance = self.variances
 
     def fresh(self, number: int) -> Mixture:
-        kinds = [self.at_random_rows, self.by_k_means, self.of_random_widths, self.by_k_means]
+        kinds = [
+            self.at_random_rows,
+            self.by_k_means,
+            self.by_neighbours,
+            self.by_k_means,
+        ]
         return kinds[number % len(kinds)]()
 
     def at_random_rows(self) -> Mixture:
@@ -28,10 +33,28 @@ class Starts:
         covariances = np.array([self.covariance / 2] * self.K)
         return Mixture(np.full(self.K, 1 / self.K), self._random_rows(), covariances)
 
-    def of_random_widths(self) -> Mixture:
-        """It can find a narrow component inside a wide one."""
-        widths = 10 ** self.rng.uniform(-2, 0, (self.K, 1, 1))
-        return self.at_random_rows()._replace(covariances=widths * self.variances)
+    def by_neighbours(self) -> Mixture:
+        """One component covers all the rows, and each of the others a few neighbours.
+
+        It can find a narrow component inside a wide one, which may hold an outlier.
+        """
+        start = self.at_random_rows()
+        for k in range(1, self.K):
+            start.weights[k], start.covariances[k] = self._around(start.means[k])
+        start.weights[0] = self.rng.uniform(0.2, 1)
+        return start._replace(weights=start.weights / start.weights.sum())
+
+    def _around(self, x: Vector) -> tuple[float, Matrix]:
+        """A random share of the rows, and the spread about x of that many nearest to it."""
+        offsets, w = self.points.X - x, self.points.weights
+        squares = offsets**2 @ (1 / self.variances.diagonal())
+        nearest = np.argsort(squares)
+        share = 10 ** self.rng.uniform(-1.2, 0) / self.K
+        count = np.searchsorted(w[nearest].cumsum(), share * w.sum())
+        reach = squares[nearest[min(max(count, 2 * len(x) + 1), len(w) - 1)]]
+        w = w * (squares <= 1.0001 * reach)  # rounding must not part rows that tie
+        spread = (w * offsets.T) @ offsets / w.sum()
+        return share, spread + (0.01 * reach / len(x) + 1e-20) * self.variances
 
     def by_k_means(self) -> Mixture:
         """Each centre is drawn far from the earlier ones, and moves to its rows' mean."""
@@ -76,9 +99,12 @@ class Starts:
         else:  # put it on any row, or on one that the peak explains badly
             row = self._draw(w if number % 3 == 1 else w * (loglik.max() - loglik) ** 3)
             means[k] = self.points.X[row]
-            width = 10 ** self.rng.uniform(-1.5, 0.5)
-            covariances[k] = width * covariances[self._draw(r[row])]
-            weights[k] = self.rng.uniform(0.1, 1) / self.K
+            if number % 3 == 1:
+                weights[k], covariances[k] = self._around(means[k])
+            else:
+                width = 10 ** self.rng.uniform(-1, 0.5)
+                covariances[k] = width * covariances[self._draw(r[row])]
+                weights[k] = self.rng.uniform(0.1, 1) / self.K
         return moved._replace(weights=weights / weights.sum())
 
     def _random_rows(self) -> Matrix:
