@@ -26,6 +26,7 @@ from numpy.typing import ArrayLike
 
 from ..base.estimator import Estimator, with_options
 from ..base.options import check_count
+from ..base.support import REALS
 from ..base.types import Matrix, Params, Seed, Vector
 from ..fitting.pipeline import find_optimum
 from ..inference.make_result import make_result
@@ -125,6 +126,7 @@ class GaussianMixture(Estimator):
     solver: str | Steps = "auto"
     start: Params | None = None
     learning_rate: float | None = None
+    batch_size: int | None = None
     line_search: bool = True
     tol: float = TOL
     max_iter: int | None = None
@@ -133,6 +135,7 @@ class GaussianMixture(Estimator):
     backend: str = "auto"
     n_jobs: int | None = None
 
+    title, support, is_lifetime = "Gaussian mixture", REALS, False  # for plot.density
     own_solvers = ("auto", "em")
     covariance_kinds = ("hessian", "opg", "HC0", "cluster")
     peaks = NearestPeak()
@@ -172,7 +175,10 @@ class GaussianMixture(Estimator):
         points = self._read(X, sample_weight, groups)
         likelihood = MixtureLikelihood.at_large(points, self.n_components)
         route = Route(self, points)  # many starts, EM from each, and the best finished
-        optimum = find_optimum(likelihood, self, search=route)
+        if self.solver == "sgd":
+            optimum = route.by_minibatches(likelihood)
+        else:
+            optimum = find_optimum(likelihood, self, search=route)
         result = make_result(optimum, self)
         notes = messages.notes(result, self.n_components, points, route.tally)
         return self.store(likelihood, replace(result, notes=notes))

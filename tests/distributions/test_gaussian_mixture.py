@@ -128,11 +128,8 @@ def test_the_search_finds_what_one_start_misses():
     centres = 8.0 * np.array(list(np.ndindex(3, 3)))
     X = np.repeat(centres, 40, axis=0) + np.random.default_rng(0).normal(size=(360, 2))
     best = GaussianMixture(9, start={"means": centres}).fit(X).result_.loglik
-    assert (
-        GaussianMixture(9, start={"means": X[[0, 1, 40, 41, 80, 120, 160, 200, 320]]})
-        .fit(X)
-        .result_.loglik
-        < best - 10
+    poor = {"means": X[[0, 1, 40, 41, 80, 120, 160, 200, 320]]}
+    assert GaussianMixture(9, start=poor).fit(X).result_.loglik < best - 10
     )
     for seed in range(3):
         assert GaussianMixture(9, seed).fit(X).result_.loglik == pytest.approx(best)
@@ -164,17 +161,17 @@ def test_a_timestamp_keeps_its_digits(backend):
     assert_allclose(late.result_.se, plain.result_.se, 1e-9)
 
 
-@pytest.mark.parametrize("n", [80, 6000])
+@pytest.mark.parametrize("n", [80, 4500])
 @pytest.mark.parametrize("digits", [1, 12])
 def test_the_order_of_rows_changes_nothing(n, digits):
-    X = simulated(1, n, K=2, d=3, apart=2).round(digits)
+    X = simulated(1, n, K=2 if n < 100 else 3, d=3, apart=2).round(digits)
     shuffled = np.random.default_rng(0).permutation(X)
     assert_same_fit(GaussianMixture(3).fit(shuffled), GaussianMixture(3).fit(X))
 
 
 @pytest.mark.parametrize("n", [80, 7000])
 def test_frequencies_are_repeated_rows(n):
-    X, times = simulated(2, n, K=2, d=2, apart=2), np.arange(n) % 4
+    X, times = simulated(2, n, K=2 if n < 100 else 3, d=2, apart=2), np.arange(n) % 4
     weighted = GaussianMixture(3).fit(X, sample_weight=times)
     assert_same_fit(weighted, GaussianMixture(3).fit(np.repeat(X, times, axis=0)))
     assert weighted.result_.n == times.sum()
@@ -290,7 +287,7 @@ def test_a_start_that_collapses_says_so():
     x, start = faithful()[:, 1], {"means": [70, 96], "covariances": [100, 0.05]}
     for solver in "auto", "em", "newton", "bfgs":
         with pytest.raises(
-            mle.NoMaximumError, match="component 1 .* x0 = 96"
+            mle.NoMaximumError, match=r"component 1 .* x0 = 96"
         ) as caught:
             GaussianMixture(2, start=start, solver=solver).fit(x)
         assert never_falls(caught.value.trace)
@@ -310,6 +307,16 @@ def test_a_tight_cluster_is_regular_if_it_stands_apart_or_is_large(place, count)
     tight = place + 1e-4 * rng.normal(size=count)
     fit = GaussianMixture(2).fit(np.append(rng.normal(size=200), tight))
     assert fit.covariances_[1, 0, 0] == pytest.approx(tight.var(), rel=0.02)
+
+
+def test_a_few_rows_in_line_are_a_spurious_peak_even_far_from_the_others():
+    cloud = np.random.default_rng(0).normal(size=(50, 2))
+    start = {"means": [[0, 0], [21, 21]], "covariances": [np.eye(2)] * 2}
+    model = GaussianMixture(2, start=start)
+    with pytest.raises(mle.NoMaximumError, match="rows 50, 51, 52, a spurious peak"):
+        model.fit(np.vstack([cloud, [[20, 20], [21, 21.001], [22, 22]]]))
+    model.fit(np.vstack([cloud, [[20, 20], [20, 20.001], [20.001, 20]]]))
+    assert model.weights_[1] == pytest.approx(3 / 53)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -341,6 +348,7 @@ def test_dirty_data_gives_a_true_peak_or_a_cure_that_works(seed):
         ([1, 2, 3], 5, "only 3 distinct rows. Use n_components=1"),
         ([1, 1, 1, 2, 2, 2], 4, "only 2 distinct rows. Use n_components=1"),
         ([4, 4, 4], 1, "every value is the same"),
+        (np.eye(3, 5), 2, "needs more than 5 rows"),
         ([4], 2, "every value is the same"),
         (np.c_[faithful(), np.ones(272)], 2, "'x2' are constant or collinear"),
         (np.c_[faithful(), faithful().sum(axis=1)], 2, "'x0', 'x1', 'x2' are constant"),

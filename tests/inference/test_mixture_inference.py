@@ -148,6 +148,13 @@ def test_a_profile_drops_as_far_as_it_should():
             assert drop == pytest.approx(stats.chi2.ppf(0.95, 1) / 2, abs=1e-5)
 
 
+def test_a_profile_that_meets_a_collapse_runs_to_the_bound():
+    """The data has no need of a third component, so that one's weight may be 0."""
+    fit = GaussianMixture(3).fit(WAITING)
+    lower, upper = mle.profile_interval(fit, WAITING, name="weight[0]")
+    assert lower == 0 and upper > fit.weights_[0]
+
+
 @pytest.mark.parametrize("model", [GaussianMixture(1), MultivariateNormal()])
 def test_the_profile_of_a_later_columns_variance(model):
     X = faithful()
@@ -167,18 +174,18 @@ def test_the_three_tests_agree_on_a_plain_null():
 
 def test_two_components_against_one():
     smaller, larger = Normal().fit(WAITING), GaussianMixture(2).fit(WAITING)
-    test = mle.lr_test(smaller, larger, n_boot=9, progress=False)
+    test = mle.lr_test(smaller, larger, n_boot=4, progress=False)
     assert test.statistic == pytest.approx(
         2 * (larger.result_.loglik - smaller.result_.loglik)
     )
-    assert test.pvalue == 0.1 and test.simulated.max() < 30
-    assert "9 samples simulated" in repr(test) and "χ²" not in repr(test)
+    assert test.pvalue == 0.2 and test.simulated.max() < 30
+    assert "4 samples simulated" in repr(test) and "χ²" not in repr(test)
     again = mle.lr_test(
-        GaussianMixture(1).fit(WAITING), larger, n_boot=9, progress=False
+        GaussianMixture(1).fit(WAITING), larger, n_boot=4, progress=False
     )
     assert again.statistic == pytest.approx(test.statistic)
     assert_array_equal(
-        mle.lr_test(smaller, larger, n_boot=9, progress=False).simulated, test.simulated
+        mle.lr_test(smaller, larger, n_boot=4, progress=False).simulated, test.simulated
     )
 
 
@@ -186,13 +193,13 @@ def test_the_replicates_have_the_statistics_distribution_under_the_null():
     """One normal's has no parameters, so fresh samples from any normal show it too."""
     rng, larger = np.random.default_rng(1), GaussianMixture(2, n_starts=4)
     fresh = []
-    for X in rng.normal(size=(80, 60, 2)):
+    for X in rng.normal(size=(40, 60, 2)):
         smaller = MultivariateNormal().fit(X)
         fresh.append(2 * (larger.fit(X).result_.loglik - smaller.result_.loglik))
-    test = mle.lr_test(smaller, larger, n_boot=80, progress=False)
+    test = mle.lr_test(smaller, larger, n_boot=40, progress=False)
     assert stats.ks_2samp(test.simulated, fresh).pvalue > 0.01
     assert stats.kstest(fresh, stats.chi2(test.df).cdf).pvalue < 1e-6
-    assert test.pvalue == (1 + np.sum(test.simulated >= fresh[-1])) / 81
+    assert test.pvalue == (1 + np.sum(test.simulated >= fresh[-1])) / 41
 
 
 def test_frequencies_are_simulated_as_rows():

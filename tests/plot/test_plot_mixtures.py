@@ -29,6 +29,15 @@ def test_one_column():
         assert_allclose(edges % 1, 0.5)  # whole minutes never fall on an edge
 
 
+def test_a_mixture_is_drawn_beside_other_distributions():
+    x = faithful()[:, 1]
+    fits = [Normal().fit(x), GaussianMixture(2).fit(x)]
+    grid, curve = line(mle.plot.density(fits, x), "GaussianMixture").get_data()
+    assert_allclose(curve, fits[1].pdf(grid))
+    expected, observed = line(mle.plot.qq(fits, x), "GaussianMixture").get_data()
+    assert np.median(np.abs(expected - observed)) < 1
+
+
 def test_two_of_three_columns():
     frame = pd.DataFrame(simulated(0, 6000, K=2, d=3, apart=4), columns=list("abc"))
     fit = GaussianMixture(2).fit(frame)

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ...base.errors import FitError, NoMaximumError
 from ...base.options import check_count
 from ...base.types import Vector
 from ...fitting.optimum import Optimum
 from ...fitting.peaks import Peaks, held_values, whole_of
+from ...fitting.pipeline import find_optimum
 from ...likelihood.base import Likelihood
 from ...linalg import Affine
 from ...optimize.solvers import NEWTON, Solver
@@ -66,19 +68,35 @@ class Route:
             raise collapsed_from_start(model, points, error) from None
         return self._in_order(optimum, solver.verbose)
 
+    @np.errstate(all="ignore")
+    def by_minibatches(self, likelihood: MixtureLikelihood) -> Optimum:
+        """They have a driver of their own, and need a start whose components differ."""
+        model, points = self.model, self.points
+        check_enough_rows(model, points)
+        if model.start is not None:
+            return self._in_order(find_optimum(likelihood, model, search=self), False)
+        top, start = self._search(NEWTON)
+        if model.n_steps is None:  # like any other solver, they take over from EM
+            start = run_em(points, start.take(None)).mixtures.take(0)
+        likelihood = MixtureLikelihood(points, start.take(by_first_mean(start)))
+        end = find_optimum(likelihood, model, search=lambda *_: top)
+        return self._in_order(end, False)
+
+    def _search(self, solver: Solver) -> tuple[Optimum, Mixture]:
+        """The best regular peak, and the start that led there."""
+        model, points = self.model, self.points
+        optimum, start, self.tally = best_peak(
+            points, model.n_components, model.seed, model.n_starts, solver
+        )
+        if optimum is None or start is None:
+            raise no_regular_peak(model, points, self.tally)
+        return optimum, start
+
     def _from_best_start(self, solver: Solver) -> Optimum:
         model = self.model
         is_plain = model.solver == "auto" and model.line_search
         is_plain = is_plain and model.n_steps is None and model.max_iter is None
-        optimum, start, self.tally = best_peak(
-            self.points,
-            model.n_components,
-            model.seed,
-            model.n_starts,
-            solver if is_plain else NEWTON,
-        )
-        if optimum is None or start is None:
-            raise no_regular_peak(model, self.points, self.tally)
+        optimum, start = self._search(solver if is_plain else NEWTON)
         if is_plain:
             return optimum
         if model.n_steps is not None:
@@ -88,9 +106,8 @@ class Route:
             other = way(start, solver)
             if is_as_high(other, optimum.sums.value):
                 return other
-        return way(
-            top_of(optimum), solver
-        )  # from that start, this solver goes elsewhere
+        # From that start, this solver goes elsewhere.
+        return way(top_of(optimum), solver)
 
     def _after_em(self, start: Mixture, solver: Solver) -> Optimum:
         return em_then(solver, self.points, start)
@@ -150,6 +167,13 @@ class NearestPeak(Peaks):
         ):
             raise collapse_error(found, optimum.trace)
         return optimum
+
+    def explained(self, likelihood: Likelihood, error: FitError) -> FitError:
+        if self.height(likelihood, error) > -np.inf:
+            return error
+        told = NoMaximumError("A component collapses, so ℓ rises without limit.")
+        told.trace = error.trace
+        return told
 
     def is_spike(self, likelihood: Likelihood, phi: Vector) -> bool:
         whole, phi = whole_of(likelihood, phi)

@@ -37,6 +37,13 @@ def check_not_flat(points: Points) -> None:
                 points.data.X.names,
             )
         return
+    n, d = points.X.shape
+    if n <= d:
+        raise NoMaximumError(
+            f"There is no maximum: a covariance of {d} columns needs more than {d} rows, "
+            f"and there are {n}. Use fewer columns, or more data.",
+            points.data.X.names,
+        )
     rows = np.argsort(points.X[:, 0])
     offsets = points.X - points.X[rows[len(rows) // 2]]
     sizes = [
@@ -132,7 +139,8 @@ def _fate(points: Points, collapse: Collapse, rows: Vector) -> str:
     if not len(rows):
         return "loses all its rows"
     if collapse.is_spurious:
-        return f"shrinks to {_rows(points, rows)}, a spurious peak of a few rows that are close or in line"
+        why = "a spurious peak of a few rows that are close or in line"
+        return f"shrinks to {_rows(points, rows)}, {why}"
     values = points.X[rows] + points.centre
     is_tied = np.ptp(values, axis=0) <= 1e-14 * np.abs(values[0]) + 10 * points.grain
     shared = [
