@@ -20,6 +20,7 @@ from .style import DASHES, INK, Axes, File, axes, label_axes, legend, look, save
 
 MOST_BARS = 80
 MOST_DOTS = 5000  # beyond which only some rows are drawn
+THIN_LINE: dict[str, Any] = {"linewidth": 1, "label": None}
 HELD = 0.5, 0.95  # the shares of a component that its two ellipses hold
 
 
@@ -124,7 +125,7 @@ def animate_em(
             Scene(model, X, sample_weight, columns, bins),
             model.result_.trace,
         )
-        steps = np.arange(len(trace))
+        steps: Vector = np.arange(len(trace))
         if len(trace) > MOST_FRAMES:
             steps = np.unique(np.geomspace(1, len(trace), MOST_FRAMES).round()) - 1
         for step in map(int, steps):
@@ -228,7 +229,7 @@ class Scene:
         entries = []
         for k, mean in enumerate(shown.means):
             inner, outer = (_ellipse(shown, k, share) for share in HELD)
-            ax.plot(*inner.T, **_line(k, shown) | {"linewidth": 1, "label": None})
+            ax.plot(*inner.T, **_line(k, shown) | THIN_LINE)
             entries += ax.plot(*outer.T, **_line(k, shown))
             ax.plot(*mean, markeredgecolor=INK, markersize=8, **look(k))
         fitted = self._margin(self.fitted)

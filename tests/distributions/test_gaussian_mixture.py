@@ -130,7 +130,6 @@ def test_the_search_finds_what_one_start_misses():
     best = GaussianMixture(9, start={"means": centres}).fit(X).result_.loglik
     poor = {"means": X[[0, 1, 40, 41, 80, 120, 160, 200, 320]]}
     assert GaussianMixture(9, start=poor).fit(X).result_.loglik < best - 10
-    )
     for seed in range(3):
         assert GaussianMixture(9, seed).fit(X).result_.loglik == pytest.approx(best)
 

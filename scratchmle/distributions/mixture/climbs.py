@@ -127,7 +127,7 @@ def climb(
     ):
         stop = likelihood.mixture(end.phi)
         if (has_collapsed := collapsed(points, stop)).any():
-            collapses.append(Collapse(stop, has_collapsed.argmax()))
+            collapses.append(Collapse(stop, int(has_collapsed.argmax())))
         elif found := spurious(points, stop):
             collapses.append(found)
     if collapses:

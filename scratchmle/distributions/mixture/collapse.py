@@ -54,7 +54,7 @@ def spurious(points: Points, mixture: Mixture) -> Collapse | None:
     # Component k's variances where j is a unit sphere, at [k, j].
     axes = np.linalg.eigvalsh(W @ covariances[:, None] @ W.mT)
     is_thin = axes[..., 0] < THIN**2
-    for k in np.flatnonzero(is_thin.any(axis=1)):
+    for k in np.flatnonzero(is_thin.any(axis=1)).tolist():
         rows = rows_of(points, mixture, k)
         if points.observations(rows) >= FEW * (d + 1):
             continue
@@ -66,7 +66,7 @@ def spurious(points: Points, mixture: Mixture) -> Collapse | None:
         upright = np.linalg.eigvalsh(covariances[k] / sd[:, None] / sd[..., None])
         is_flat = _is_flat(axes[k]) & _is_flat(upright)
         if (is_thin[k] & (is_inside | is_flat)).any():
-            return Collapse(mixture, int(k), is_spurious=True)
+            return Collapse(mixture, k, is_spurious=True)
     return None
 
 

@@ -138,8 +138,8 @@ class Route:
             return flatten(unflatten(theta, new.K, new.d).take(order))
 
         trace = Trace(new.names, verbose)
-        for theta, *rest in optimum.trace.rows:
-            trace.record(renumbered(theta), *rest)
+        for theta, loglik, distance, stage in optimum.trace.rows:
+            trace.record(renumbered(theta), loglik, distance, stage)
         sums = Affine(renumbering(np.argsort(order), new.d)).pull_back(optimum.sums)
         return Optimum(new, renumbered(optimum.phi), sums, trace, optimum.failure)
 

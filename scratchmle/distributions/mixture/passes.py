@@ -74,9 +74,8 @@ class NumpyPasses:
                 own = [(w * rt[:, k]).T @ t[:, k] for k in range(t.shape[1])]
                 mean = rt.reshape(len(rt), -1)
                 variance = variance + block_diagonal(own) - (w * mean).T @ mean
-        return Totals(
-            self.weights @ loglik, moments, variance if with_variance else None
-        )
+        total = float(self.weights @ loglik)
+        return Totals(total, moments, variance if with_variance else None)
 
 
 class CompiledPasses:

@@ -40,10 +40,8 @@ def cdf(model: Any, mixture: Mixture, X: Any) -> Any:
     if rows.shape[1] == 1:
         total = _below(mixture, rows)
     else:
-        total = sum(
-            weight * np.atleast_1d(cumulative(rows, mean, covariance))
-            for weight, mean, covariance in zip(*mixture, strict=True)
-        )
+        parts = zip(mixture.means, mixture.covariances, strict=True)
+        total = mixture.weights @ np.array([cumulative(rows, *part) for part in parts])
     return np.minimum(total, 1).reshape(shape)[()]
 
 

@@ -147,7 +147,7 @@ class Search:
         return True
 
 
-def are_alike(mixtures: Mixture, other: Mixture) -> Vector:
+def are_alike(mixtures: Mixture, other: Mixture) -> Any:
     """Whether each has the other's components, in any order."""
     is_near = divergences(mixtures, other) < SAME
     return is_near.any(axis=-1).all(axis=-1) & is_near.any(axis=-2).all(axis=-1)

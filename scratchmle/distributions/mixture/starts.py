@@ -86,7 +86,7 @@ class Starts:
         `loglik` and `r` are the peak's E step.
         """
         weights, means, covariances = moved = Mixture(*map(np.copy, peak))
-        k = self.rng.integers(self.K)
+        k = int(self.rng.integers(self.K))
         w, is_other = self.points.weights, np.arange(self.K) != k
         if number % 3 == 0:  # split another in two, along a random line
             j = self._draw(weights * is_other)
