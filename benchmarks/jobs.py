@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import peers
 import scipy.sparse
+import scipy.special
 import statsmodels.api as sm
 from measure import Job
 from scipy import stats
@@ -18,6 +19,7 @@ from statsmodels.base.model import GenericLikelihoodModel
 
 import scratchmle as mle
 from scratchmle import distributions as d
+from scratchmle.likelihood.links import LINKS
 from scratchmle.profiling import simulated
 
 JOBS = {}
@@ -58,6 +60,44 @@ def rare(X, y):
     return X, y * (np.random.default_rng(1).random(len(y)) < 0.01)
 
 
+def out_of_trials(link, *shape):
+    X, eta = simulated.predictors(rng := np.random.default_rng(0), *shape)
+    trials, model = rng.integers(1, 21, len(X)), mle.BinomialRegression(link=link)
+    y = rng.binomial(trials, LINKS[link].chances(eta)[0])
+    return Job(
+        lambda: model.fit(X, y, trials=trials).result_.params,
+        peers.binomial(link, X, y, trials),
+        data_bytes=X.nbytes,
+    )
+
+
+def amounts(*shape):
+    X, eta = simulated.predictors(rng := np.random.default_rng(0), *shape)
+    y = rng.gamma(2, np.exp(eta) / 2)
+    return Job(  # the peers do not estimate the shape
+        lambda: mle.GammaRegression().fit(X, y).result_.params[:-1],
+        peers.gamma(X, y),
+        data_bytes=X.nbytes,
+    )
+
+
+def five_levels(link, *shape):
+    X, eta = simulated.predictors(rng := np.random.default_rng(0), *shape)
+    y = np.digitize(rng.logistic(eta), [-1.5, -0.3, 0.8, 2])
+    return Job(
+        lambda: mle.OrdinalRegression(link=link).fit(X, y).result_.params,
+        peers.ordinal(link, X, y),
+        data_bytes=X.nbytes,
+    )
+
+
+for link in LINKS:
+    add(f"binomial fit, {link}", (10**5, 10), 4, out_of_trials, link)
+add("gamma regression fit", (10**5, 10), 4, amounts)
+for link in "logit", "probit":
+    add(f"5-level ordinal fit, {link}", (10**5, 10), 4, five_levels, link)
+
+
 def weibull_peers(X, y):
     frame = pd.DataFrame(X).add_prefix("x").assign(days=y)
 
@@ -71,6 +111,90 @@ def weibull_peers(X, y):
         return np.append(slopes, np.exp(params["rho_"]))
 
     return {"lifelines": call}
+
+
+def watched(way, t):
+    """What is seen of these lifetimes: y, and its event, upper or entry."""
+    rng, typical = np.random.default_rng(1), np.median(t)
+    if way == "intervals":  # lifelines takes no lower end of 0
+        gap = typical * rng.uniform(0.2, 1, len(t))
+        visit = np.floor(t / gap) * gap
+        return np.maximum(visit, 1e-9 * t), {"upper": visit + gap}
+    stop = typical * rng.exponential(3, len(t))
+    y, more = np.minimum(t, stop), {"event": t <= stop}
+    if way == "late entry":
+        more["entry"] = y * rng.random(len(t)) / 2
+    return y, more
+
+
+def censored(model, fitter, way, *shape):
+    X, t = simulated.lifetimes(*shape)
+    y, more = watched(way, t)
+    columns = pd.DataFrame(X).add_prefix("x")
+    frame = columns.assign(y=y, **more)
+
+    def ours():
+        result = model.fit(X, y, **more).result_
+        return result.params + 0 * result.se
+
+    def theirs():
+        rival, options = fitter(), {"fit_options": {"ftol": 1e-14}}
+        if "upper" in more:
+            rival.fit_interval_censoring(frame, "y", "upper", **options)
+        else:
+            entry = "entry" if "entry" in more else None
+            rival.fit(frame, "y", "event", entry_col=entry, **options)
+        slopes = rival.params_[rival._primary_parameter_name]
+        log_spread = rival.params_[rival._ancillary_parameter_name]
+        return np.append(slopes[["Intercept", *columns]], np.exp(log_spread))
+
+    return Job(ours, {"lifelines": theirs}, data_bytes=X.nbytes)
+
+
+def tobit(*shape):
+    X, latent = simulated.continuous(*shape)
+    low = float(np.quantile(latent, 0.4))
+    y, Z = np.maximum(latent, low), sm.add_constant(X)
+    is_low, model = y == low, mle.TobitRegression(low=low)
+
+    class Generic(GenericLikelihoodModel):  # statsmodels has no tobit of its own
+        def loglikeobs(self, params):
+            z = (y - Z @ params[:-1]) * np.exp(-params[-1])
+            rows = -0.5 * z * z - params[-1] - np.log(2 * np.pi) / 2
+            rows[is_low] = scipy.special.log_ndtr(z[is_low])
+            return rows
+
+    def theirs(**options):
+        line = sm.OLS(y, Z).fit()
+        start = np.append(line.params, np.log(line.scale) / 2)
+        rival = Generic(y, Z, extra_params_names=["log sigma"])
+        result = rival.fit(start, disp=0, maxiter=999, **options)
+        params = result.params + 0 * result.bse
+        return np.append(params[:-1], np.exp(params[-1]))
+
+    def ours():
+        result = model.fit(X, y).result_
+        return result.params + 0 * result.se
+
+    rivals = {
+        "statsmodels bfgs": [
+            partial(theirs, method="bfgs", gtol=tol) for tol in (1e-5, 1e-6, 1e-7)
+        ],
+        "statsmodels newton": partial(theirs, method="newton"),
+    }
+    return Job(ours, rivals, data_bytes=X.nbytes)
+
+
+for shape, target in ((10**5, 10), 4), (TINY, None):
+    add("tobit fit", shape, target, tobit)
+    for name, model, fitter in [
+        ("Weibull", mle.WeibullRegression(), lifelines.WeibullAFTFitter),
+        ("log-normal", mle.LogNormalRegression(), lifelines.LogNormalAFTFitter),
+    ]:
+        for way in "right-censored", "intervals", "late entry":
+            add(
+                f"{name} regression, {way}", shape, target, censored, model, fitter, way
+            )
 
 
 LOGISTIC = mle.LogisticRegression()
@@ -449,6 +573,47 @@ for rows in 10**5, 500:
             arrange,
             options,
         )
+
+
+def influence(*shape):
+    X, y = simulated.counts(*shape)
+    ours = mle.PoissonRegression().fit(X, y)
+    theirs = sm.GLM(y, sm.add_constant(X), sm.families.Poisson()).fit(tol=1e-12)
+    return Job(
+        lambda: ours.influence(X, y).cooks_distance,
+        {"statsmodels": lambda: theirs.get_influence().cooks_distance[0]},
+        None,
+    )
+
+
+add("Cook's distances", MEDIUM, 1, influence)
+
+
+def gaussian_mixture(apart, rows, columns):
+    """Three components, whose means have the standard deviation `apart`."""
+    from sklearn.mixture import GaussianMixture
+
+    rng = np.random.default_rng(0)
+    labels, means = rng.integers(3, size=rows), apart * rng.normal(size=(3, columns))
+    roots = np.eye(columns) + 0.3 * rng.normal(size=(3, columns, columns))
+    z = rng.normal(size=(rows, columns))
+    X = means[labels] + np.einsum("iab,ib->ia", roots[labels], z)
+
+    def answer(fit):
+        order = fit.means_[:, 0].argsort()
+        parts = fit.weights_, fit.means_, fit.covariances_
+        return np.concatenate([part[order].ravel() for part in parts])
+
+    def theirs(tol):
+        model = GaussianMixture(3, tol=tol, reg_covar=0, max_iter=5000, random_state=0)
+        return lambda: answer(model.fit(X))
+
+    rivals = {"scikit-learn": [theirs(10.0**-digits) for digits in range(3, 15, 2)]}
+    return Job(lambda: answer(d.GaussianMixture(3).fit(X)), rivals, 1e-5, X.nbytes)
+
+
+for name, apart in ("apart", 6), ("touching", 2), ("overlapping", 1):
+    add(f"Gaussian mixture, {name}", (10**5, 4), 2, gaussian_mixture, apart)
 
 
 def importing():

@@ -7,6 +7,7 @@ import glum
 import numpy as np
 import statsmodels.api as sm
 from sklearn import linear_model
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 LIBRARIES = {"scikit-learn": linear_model}
 if find_spec("sklearnex"):  # it is built for x86 alone
@@ -84,6 +85,51 @@ def poisson(X, y):
 
 def probit(X, y):
     return {"statsmodels": statsmodels(sm.Probit, X, y)}
+
+
+def by_glm(family, X, y):
+    Z = with_ones(X)
+    return [
+        lambda tol=tol: sm.GLM(y, Z, family).fit(tol=tol).params
+        for tol in (1e-4, 1e-8, 1e-11)
+    ]
+
+
+def binomial(link, X, y, trials):
+    links = sm.families.links
+    theirs = {"logit": links.Logit, "probit": links.Probit, "cloglog": links.CLogLog}
+    family = sm.families.Binomial(theirs[link]())
+    peers = {"statsmodels": by_glm(family, X, np.column_stack([y, trials - y]))}
+    if link == "probit":  # glum has no such link
+        return peers
+
+    def call(tol):
+        model = glum.GeneralizedLinearRegressor(
+            family="binomial", link=link, alpha=0, gradient_tol=tol
+        )
+        return coefficients(model.fit(X, y / trials, sample_weight=trials))
+
+    return peers | {"glum": [partial(call, tol) for tol in (1e-4, 1e-6, 1e-7, 1e-8)]}
+
+
+def gamma(X, y):
+    family = sm.families.Gamma(sm.families.links.Log())
+    return {"glum": by_glum("gamma", X, y), "statsmodels": by_glm(family, X, y)}
+
+
+def ordinal(link, X, y):
+    def call(**options):
+        model = OrderedModel(y, X, distr=link)
+        params = model.fit(disp=0, maxiter=500, **options).params
+        cuts = model.transform_threshold_params(params)[1:-1]
+        return np.append(params[: X.shape[1]], cuts)
+
+    return {
+        "statsmodels bfgs": [
+            partial(call, method="bfgs", gtol=tol) for tol in (1e-6, 1e-7, 1e-9)
+        ],
+        "statsmodels newton": partial(call, method="newton"),
+    }
 
 
 def by_either_method(model, X, y, arrange=np.asarray):

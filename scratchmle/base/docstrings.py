@@ -17,7 +17,7 @@ SHARED_OPTIONS = {
     has every kind.""",
     "weighting": """str, optional
     What `sample_weight` means: "frequency" (repeated rows), "sampling" (n is the
-    number of rows, and the errors are a sandwich) or, in linear regression,
+    number of rows, and the errors are a sandwich) or, in linear and gamma regression,
     "precision". By default whole numbers are frequencies, and others sampling weights.""",
     "solver": """str or generator function, default="newton"
     "newton", "fisher" (which is IRLS), "bfgs", "lbfgs", "gradient", "sgd" (minibatches,

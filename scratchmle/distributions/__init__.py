@@ -5,6 +5,7 @@ from .beta import Beta
 from .burr import BurrXII
 from .capture_recapture import capture_recapture
 from .gamma import Gamma
+from .gaussian_mixture import GaussianMixture
 from .multivariate_normal import MultivariateNormal
 from .negative_binomial import NegativeBinomial
 from .noncentral_chi_square import NoncentralChiSquare
@@ -22,6 +23,7 @@ __all__ = [
     "BurrXII",
     "Exponential",
     "Gamma",
+    "GaussianMixture",
     "LogNormal",
     "MultivariateNormal",
     "NegativeBinomial",

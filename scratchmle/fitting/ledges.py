@@ -13,6 +13,8 @@ from ..optimize.newton_raphson import newton_step
 from ..optimize.solvers import Solver
 from .separation import moves_some_row
 
+NOISE = 1e-9  # in a row's ℓ
+
 
 def past_ledges(
     likelihood: Likelihood, problem: Problem, climb: Climb, solver: Solver
@@ -21,7 +23,15 @@ def past_ledges(
     for _ in range(len(climb.phi) if solver.n_steps is None else 0):
         if (further := _past_a_ledge(likelihood, climb)) is None:
             break
-        climb = maximize(problem, further, solver, climb.trace)
+        n_rows = len(climb.trace.rows)
+        beyond = maximize(problem, further, solver, climb.trace)
+        if (
+            beyond.failure
+            and beyond.sums.value - climb.sums.value < NOISE * likelihood.n
+        ):
+            del climb.trace.rows[n_rows:]  # the wild row bars the way: this is the top
+            break
+        climb = beyond
     return climb
 
 
@@ -32,7 +42,7 @@ def _past_a_ledge(likelihood: Likelihood, climb: Climb) -> Vector | None:
         return None
     further = climb.phi + 1000 * climb.next_step
     value, score, hessian = likelihood.log_posterior(further, 2)
-    noise = 1e-9 * likelihood.n
+    noise = NOISE * likelihood.n
     is_level = abs(value - climb.sums.value) < noise and np.isfinite(hessian).all()
     return (
         further

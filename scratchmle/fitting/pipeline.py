@@ -1,17 +1,20 @@
 """The one way from a likelihood to its optimum, for every model."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 from ..base.estimator import Estimator
 from ..base.types import Vector
 from ..likelihood.base import Likelihood
+from ..likelihood.fixed import interior
 from ..optimize.driver import maximize
 from ..optimize.solvers import NEWTON, Solver
 from ..optimize.trace import Trace
 from .boundary import climb_with_edges
 from .diagnosis import confirm
 from .ledges import past_ledges
+from .minibatches import climb_by_batches
 from .optimum import Optimum
 from .options import choose_solver, read_options
 from .warm_start import LEAST_ROWS, warm_start
@@ -50,8 +53,14 @@ def find_optimum(
                 return optimum
         start = likelihood.first_guess() if guess is None else guess
         if options.start is not None:
-            start = likelihood.read_start(options.start)
-        elif peaks and options.n_steps is None:
+            start, peaks = likelihood.read_start(options.start), None
+        if options.solver == "fisher":  # refuse even if the start is the top
+            inside, free = interior(likelihood, start)
+            inside.scoring_information(start[free])
+        if options.solver == "sgd":
+            to_top = partial(peaks.search, first_climb=search) if peaks else search
+            return climb_by_batches(likelihood, start, options, to_top or climb)
+        if peaks and options.n_steps is None:
             is_newton = options.solver in ("auto", "newton") and options.line_search
             insist = is_newton and options.max_iter is None
             return peaks.search(likelihood, start, solver, search, insist)

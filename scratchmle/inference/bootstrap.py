@@ -159,7 +159,8 @@ def bootstrap(
     result = result_of(model)
     data, more = as_at_fit(model, data, more)
     likelihood = likelihood_of_fit(model, data, more)
-    fitted = model.as_fitted().set_params(
+    # A mixture's refits must also keep the numbers of its components.
+    fitted = getattr(model, "as_replicate", model.as_fitted)().set_params(
         cov="hessian", weighting=likelihood.data.weighting
     )
     if isinstance(likelihood, CustomLikelihood):

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ..base.data import Data
 from ..base.types import Matrix, Vector
 from ..kernels.rows import Rows
 from ..likelihood.base import Likelihood
@@ -56,6 +57,9 @@ class Fingerprint(NamedTuple):
     weighting: str | None  # None without weights
     weight_unit: float
     sketch: Sketch | None
+    uppers: Totals | None = None  # of the finite upper ends of any intervals
+    entries: Totals | None = None
+    trials: Totals | None = None  # what y is out of, if it counts successes
 
 
 def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
@@ -75,14 +79,16 @@ def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
         responses = [(data.n, *pair) for pair in zip(sums, squares, strict=True)]
         some_y = ranks[some_y.astype(int)]
     events = None
-    if "event" in data.vectors:
-        event = data.per_row["event"]
+    if data.is_censored:
+        event = 1.0 * data.is_exact
         events = _totals(data.y, event if weights is None else event * weights)
 
-    order = sketch = None
+    order = sketch = trials = None
     if isinstance(likelihood, RegressionLikelihood):
         order = _checksum(some_y)
         sketch = _sketch(likelihood.design.rows) if with_sketch else None
+        if (size := likelihood.family.size) is not None:
+            trials = _totals(data.per_row.get(size, np.ones(len(data.y))), weights)
     return Fingerprint(
         responses,
         guesses is not None,
@@ -95,7 +101,16 @@ def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
         None if data.weights is None else data.weighting,
         data.weight_unit,
         sketch,
+        _uppers(data, weights) if data.has_intervals else None,
+        None if data.entry is None else _totals(data.entry, weights),
+        trials,
     )
+
+
+def _uppers(data: Data, weights: Vector | None) -> Totals:
+    """In logs, since an upper end may be vast."""
+    rows = ~data.is_exact & (data.upper < np.inf)
+    return _totals(np.log(data.upper[rows]), None if weights is None else weights[rows])
 
 
 def groups_checksum(groups: Vector | None) -> int | None:

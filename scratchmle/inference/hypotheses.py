@@ -16,12 +16,14 @@ from ..base.data import read_groups
 from ..base.errors import InputError
 from ..base.estimator import Estimator
 from ..base.options import check_choice
+from ..base.supervised import counted_weights
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
 from ..likelihood.fixed import interior
 from ..linalg import is_well_conditioned
 from .chi_bar import nearest_inside
 from .chi_square import NO_SANDWICH, TestResult, likelihood_ratio
+from .components_test import components_test, is_mixture
 from .covariance import row_lengths
 from .delta import linearize
 from .make_result import kind_for
@@ -44,6 +46,7 @@ def lr_test(
     The statistic is 2(ℓ(θ̂) − ℓ(θ₀)). Call lr_test(model, X, y, null=...) to refit with
     the null held, or lr_test(smaller, larger) for two nested fits. If the fit (of
     two, the larger) has a sandwich, the test is adjusted by it, as Rao and Scott do.
+    For a mixture's number of components it is not χ², so its p-value is simulated.
 
     Parameters
     ----------
@@ -55,6 +58,7 @@ def lr_test(
         The values to test, by name, such as {"age": 0}. Not with two models.
     **more : array-like
         Any `sample_weight`, `groups`, `exposure` or `event` that was given to `fit`.
+        For two mixtures, `n_boot=199`, `seed=0` and `progress=True`, as for `bootstrap`.
 
     Returns
     -------
@@ -76,6 +80,8 @@ def lr_test(
         if null is not None:
             raise InputError("Give two models or a null, not both.")
         smaller, larger = result_of(model), result_of(data[0])
+        if is_mixture(larger):
+            return components_test(model, data[0], **more)
         df, on_boundary, restrictions = nesting(smaller, larger)
         drop = larger.loglik - smaller.loglik
         tested = larger.covariance.times(restrictions)
@@ -217,7 +223,7 @@ def score_test(
         _check_sandwich(fit.result, held)
     groups = None
     if kind == "cluster":
-        groups = read_groups(more.get("groups"), kind, more.get("sample_weight"))
+        groups = read_groups(more.get("groups"), kind, counted_weights(model, more))
     if groups is not None and len(np.unique(groups)) <= len(held):
         raise InputError(
             f"There are too few clusters to test {len(held)} restrictions."

@@ -54,6 +54,7 @@ class Revisit:
         held, points = Held(self.likelihood, values), [*hints, self.phi]
         if np.isinf(self.phi).any():  # the others may need it brought back from there
             points.append(np.where(np.isinf(self.phi), 0, self.phi))
+        points += self.likelihood.starts_holding(self.phi, values)
         starts = [held.project(phi) for phi in points]
         heights = [held.log_posterior(start, 0).value for start in starts]
         best = int(np.argmax(np.nan_to_num(heights, nan=-np.inf)))

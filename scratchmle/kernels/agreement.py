@@ -24,6 +24,14 @@ def agree(reference: Vector, twin: Vector) -> bool:
     return bool((np.abs(reference - twin) <= TOLERANCE * np.abs(twin) + 1e-14).all())
 
 
+@np.errstate(all="ignore")
+def gives(reference: Callable[[], Vector], twin_answer: Vector) -> bool:
+    try:
+        return agree(reference(), twin_answer)
+    except Exception:  # an edit may suit only its author's data; the fit will tell
+        return False
+
+
 class Snapshot:
     """Some functions of this package, and all that they name, as they are now."""
 

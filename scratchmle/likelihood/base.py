@@ -97,6 +97,26 @@ class Likelihood(ABC):
         scores = scores @ self.to_user.inverse.matrix
         return scores if self.weights is None else scores * self.weights[:, None]
 
+    @np.errstate(all="ignore")
+    def information(self, theta: Params) -> Matrix:
+        """E[−∇²ℓ(θ)], the expected information."""
+        sums = Sums(0, None, self._for_scoring(self.working(theta)))
+        return self.to_user.inverse.pull_back(sums).hessian
+
+    @np.errstate(all="ignore")
+    def batch_score(self, theta: Params, rows: Vector) -> Vector:
+        """An estimate of ∇ℓ(θ) from b of the `n_rows` rows: (n/b) Σ wᵢ∇ℓᵢ(θ)."""
+        score = self.working_batch_score(self.working(theta), np.asarray(rows))
+        return score @ self.to_user.inverse.matrix
+
+    def within_bounds(self, theta: Vector, step: Vector) -> Vector:
+        """The step, cut so that no parameter goes more than halfway to a bound."""
+        step = step.copy()
+        for name, (lower, upper) in self.bounds.items():
+            j = self.names.index(name)
+            step[j] = min(max(step[j], (lower - theta[j]) / 2), (upper - theta[j]) / 2)
+        return step
+
     def read(self, theta: Params, what: str = "theta") -> Vector:
         """θ as an array. It may be given in the order of `names`, or by name."""
         return read_params(theta, self.names, what)
@@ -127,6 +147,18 @@ class Likelihood(ABC):
         if self.data.weighting == "frequency":
             return scores * np.sqrt(self.weights[rows, None])
         return scores * self.weights[rows, None]
+
+    def working_batch_score(self, phi: Vector, rows: Any) -> Vector:
+        """`batch_score`, in working coordinates. It reads only the rows in these places."""
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        return self.n_rows / len(rows) * (weights @ self.working_scores(phi, rows))
+
+    def check_batches(self, phi: Vector) -> None:  # noqa: B027
+        """Raise InputError if a row's ℓ cannot be found without the other rows."""
+
+    def hessian_diagonal(self, phi: Vector) -> Vector:
+        """Of ℓ. A model that can have many parameters finds it without the rest of H."""
+        return self.sums(phi, 2).hessian.diagonal()
 
     def expected_information(self, phi: Vector) -> Matrix:
         """E[−∇²ℓ] over the responses that the model could have produced."""
@@ -175,7 +207,31 @@ class Likelihood(ABC):
             unit=1.0,
             describe=lambda phi, value: (self.to_user(phi), value),
             hessian_is_cheap=self.n_rows * len(self.names) ** 2 <= 10**6,
+            information=self.scoring_information,
+            hessian_diagonal=self._posterior_diagonal,
         )
+
+    def scoring_information(self, phi: Vector) -> Matrix:
+        """What Fisher scoring divides by: the expected information, and the prior's."""
+        information = self._for_scoring(phi)
+        if self.prior is not None and self.prior.is_information:
+            return information - self.log_prior(phi, 2).hessian
+        return information
+
+    def _for_scoring(self, phi: Vector) -> Matrix:
+        try:
+            return self.expected_information(phi)
+        except InputError:
+            raise InputError(
+                f"Fisher scoring needs the expected information, and {self.title} has "
+                "none for this data. Use solver='newton'."
+            ) from None
+
+    def _posterior_diagonal(self, phi: Vector) -> Vector:
+        diagonal = self.hessian_diagonal(phi)
+        if self.prior is None:
+            return diagonal
+        return diagonal + self.log_prior(phi, 2).hessian.diagonal()
 
     def first_guess(self) -> Vector:
         """A φ to climb from. It may raise NoMaximumError, if there is plainly no top."""
@@ -184,6 +240,12 @@ class Likelihood(ABC):
     def read_start(self, start: Params) -> Vector:
         """φ, for the user's `start`."""
         return self.working(start, "start")
+
+    def starts_holding(
+        self, phi: Vector, values: Mapping[int, float]
+    ) -> Iterator[Vector]:
+        """Points like φ with some parameters at these values, if the others must give way."""
+        return iter(())
 
     def pinned(self, phi: Vector) -> dict[int, float]:
         """The parameters that stand on an edge. Each is its own working coordinate."""

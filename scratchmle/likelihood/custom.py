@@ -15,6 +15,7 @@ from ..linalg import Affine
 from .autodiff.run import CannotFollow, Run
 from .base import outside
 from .bounded import BoundedLikelihood
+from .custom_batches import not_by_rows_error, on_rows
 from .custom_data import (
     for_each_term,
     not_finite_error,
@@ -80,6 +81,7 @@ class CustomLikelihood(BoundedLikelihood):
             names=self.parameters.names,
         )
 
+        self._arguments, self._own_score = (data, named), model.score
         self._score = self._of_theta(model.score, "score", data, named)
         self._hessian = self._of_theta(model.hessian, "hessian", data, named)
         self.has_hessian = model.hessian is not None
@@ -199,6 +201,37 @@ class CustomLikelihood(BoundedLikelihood):
 
     def row_blocks(self) -> Iterator[slice]:
         yield slice(0, self.n_rows)  # the user's function takes all the rows at once
+
+    def working_batch_score(self, phi: Vector, rows: Vector) -> Vector:
+        return self.n_rows / len(rows) * self._batch(rows).sums(phi, 1).score
+
+    def check_batches(self, phi: Vector) -> None:
+        rows, theta = np.arange(0, self.n_rows, 3), self.to_user(phi)
+        alone, together = self._batch(rows).rows(theta), self.rows(theta)[rows]
+        if not np.allclose(alone, together, equal_nan=True):
+            raise not_by_rows_error()
+
+    def _batch(self, rows: Vector) -> "CustomLikelihood":
+        """The likelihood of a few rows. The user's functions see only those."""
+        places = self._counted_places[rows]
+        function, data, named = on_rows(self.function, *self._arguments, places)
+        weights = None if self.weights is None else self.weights[rows]
+        choice = "differences" if self._exact.is_off else self._exact.choice
+        batch = self.changed(
+            function=function,
+            weights=weights,
+            _basis=self._basis,
+            _counted=slice(None),
+            _weights=self._weights[rows],
+            _score=self._of_theta(self._own_score, "score", data, named),
+            _exact=Exact(function, weights, choice),
+        )
+        vars(batch).pop("_differences", None)  # it was made for all the rows
+        return batch
+
+    @cached_property
+    def _counted_places(self) -> Vector:
+        return np.arange(self.function.count)[self._counted]
 
     def _free(self, theta: Vector) -> Vector:
         return (self._lower < theta) & (theta < self._upper)

@@ -39,7 +39,12 @@ class Held(Likelihood):
         plane = solutions(A[held], np.where(infinite, 0, at - offset[held]))
         origin = np.array(plane.offset)
         for j, value in values.items():
-            if whole.names[j] in whole.bounds and np.isfinite(value):
+            is_own_coordinate = np.count_nonzero(A[j]) == 1
+            if (
+                whole.names[j] in whole.bounds
+                and is_own_coordinate
+                and np.isfinite(value)
+            ):
                 # Exactly, or rounding might carry it over its bound.
                 plane.matrix[j], origin[j] = 0, (value - offset[j]) / A[j, j]
         for place, j in enumerate(self.free):

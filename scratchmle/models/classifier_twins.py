@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..base.counts import is_sparse
 from ..base.types import Matrix, Vector
-from ..kernels.agreement import after_disagreement, agree, ask_unless_unedited
+from ..kernels.agreement import after_disagreement, ask_unless_unedited, gives
 from ..kernels.backend import NUMPY, Backend, compiled
 from ..kernels.splits import whole_weights
 from ..kernels.word_passes import compiled_totals
@@ -23,14 +23,6 @@ from . import stumps
 from .stump_backends import search_on, votes_on
 
 MOST_CLASSES = 3  # three try every formula, however many classes there are
-
-
-@np.errstate(all="ignore")
-def _gives(reference: Callable[[], Vector], twin_answer: Vector) -> bool:
-    try:
-        return agree(reference(), twin_answer)
-    except Exception:  # an edit may suit only its author's data; the fit will tell
-        return False
 
 
 # ---- AdaBoost
@@ -64,7 +56,7 @@ _AS_IMPORTED = _stump_definitions()
 
 
 def _stumps_agree(twin: str, n_classes: int, criterion: str) -> bool:
-    return _gives(
+    return gives(
         lambda: _stump_answer(NUMPY, n_classes, criterion),
         _twin_stump_answer(Backend(twin), n_classes, criterion),
     )
@@ -107,7 +99,7 @@ def checked_for_gaussians(backend: Backend, asked: str, fitted: Any) -> Backend:
     fields, twin_answer = _gaussian_question(is_diagonal, is_shared)
 
     def ask() -> bool:
-        return len(fitted) == len(fields) and _gives(
+        return len(fitted) == len(fields) and gives(
             lambda: _gaussian_answer(fitted._replace(**fields)), twin_answer
         )
 
@@ -163,7 +155,7 @@ def checked_for_words(
     kind: Callable = type(X) if is_sparse(X) else np.array
     counts, twin_answer = _word_question(kind)
     answer = partial(reference, counts, LABELS, WEIGHTS, MOST_CLASSES)
-    ask = partial(_gives, answer, twin_answer)
+    ask = partial(gives, answer, twin_answer)
     if ask_unless_unedited(("words", kind), [reference], ask):
         return backend
     return after_disagreement(backend, asked, "word count of naive Bayes")

@@ -110,6 +110,8 @@ class CustomModel(Estimator):
     weighting: str | None = None
     solver: str | Steps = "newton"
     learning_rate: float | None = None
+    batch_size: int | None = None
+    seed: Seed = 0
     line_search: bool = True
     tol: float = TOL
     max_iter: int | None = None

@@ -43,13 +43,14 @@ def jeffreys_prior(likelihood: RegressionLikelihood) -> SumsFunction:
         blocks = [slice(None)] if is_small else likelihood.row_blocks()
         for rows in blocks if order else ():
             (Z,), (eta,), terms = likelihood.row_terms(phi, rows)
-            spread, tilt = -terms.curvature[0][0], -np.tanh(eta / 2)  # p(1 − p), 1 − 2p
+            # trials·p(1 − p), and 1 − 2p
+            spread, tilt = -terms.curvature[0][0], -np.tanh(eta / 2)
             weights = 1 if likelihood.weights is None else likelihood.weights[rows]
             U = Z @ root * np.sqrt(weights * spread)[:, None]  # the hat matrix is UUᵀ
             leverage = np.einsum("ij,ij->i", U, U)
             score += chain_rule.score(Z, leverage * tilt / 2)  # Zᵀh(½ − p)
             # With h held fixed. The Hessian steers the climb, and plays no part in errors.
-            hessian += chain_rule.hessian(Z, -leverage * spread, Z)
+            hessian += chain_rule.hessian(Z, -leverage * (1 - tilt**2) / 4, Z)
             if is_small:
                 hessian += moving_leverages(Z * tilt[:, None], U, leverage)
         return Sums(value, score, hessian)

@@ -192,7 +192,10 @@ def line_at(squares: Likelihood, phi: Vector, rss: float) -> Optimum:
 
 def rss_of(line: Optimum) -> float:
     """Exactly 0 if the residuals are no more than rounding."""
-    return abs(2 * line.sums.value)
+    sums = line.sums
+    if line.failure:  # a climb's own sums include any penalty
+        sums = line.likelihood.sums(line.phi, 0)
+    return abs(2 * sums.value)
 
 
 def spare(line: Optimum, df: float) -> tuple[float, float]:
@@ -205,7 +208,7 @@ def climb_to_line(squares: Likelihood, start: Vector, solver: Solver) -> Optimum
     assert isinstance(squares, SumOfSquares)
     end = climb(squares, start, solver)
     if end.failure:
-        return end._replace(sums=squares.sums(end.phi, 0))
+        return end
     return squares.solved(end.phi - squares.level)._replace(trace=end.trace)
 
 

@@ -70,7 +70,8 @@ class LinearRegression(Regression):
         and gives t and F tests. The others give z and χ²: "hessian", "expected",
         "opg", a sandwich ("HC0" to "HC3") or "cluster".
     solver : str or generator function, default="closed_form"
-        Or climb to the same answer: "newton", "gradient", "bfgs", or your own function.
+        Or climb: "newton", "fisher", "bfgs", "lbfgs", "gradient", "sgd" (which stops
+        short of the top), or your own function.
     {shared options}
 
     Attributes

@@ -31,7 +31,7 @@ from ..likelihood.family import (
 )
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood
-from ..likelihood.special import damped_mean, log_rising
+from ..likelihood.special import damped_mean, log_factorial, log_rising
 from . import poisson
 from .counts import CountRegression, log_mean_rate, with_log_factorial
 from .dispersion_peaks import DispersionPeaks
@@ -71,6 +71,10 @@ def means(eta: list[Any]) -> list[Mean]:
 
 
 def saturated(eta: list[Any], y: Vector, log_y_factorial: Vector) -> Vector:
+    """ℓ at μ = y. Small counts repeat, so they are looked up in a table."""
+    if y.max() + 1 < len(y):
+        counts = np.arange(y.max() + 1)
+        return saturated(eta, counts, log_factorial(counts))[y.astype(np.intp)]
     at_y = row_terms([np.log(np.maximum(y, 1)), eta[1]], y, log_y_factorial).loglik
     return np.where(y > 0, at_y, 0)
 

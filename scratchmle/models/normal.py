@@ -51,6 +51,7 @@ NORMAL = Family(
     predictors=(Predictor(), Parameter("sigma")),
     information=information,
     residuals="response",
+    dispersion=lambda eta: eta[1] ** 2,
     has_precision=True,
     distribution="normal",
 )

@@ -99,7 +99,8 @@ class RidgeRegression(Regression):
         Where the standard errors come from. "hessian" is the posterior's covariance,
         σ²(XᵀX + αI)⁻¹. The other kinds are those of `LinearRegression`.
     solver : str or generator function, default="closed_form"
-        Or climb to the same answer: "newton", "gradient", "bfgs", or your own function.
+        Or climb: "newton", "fisher", "bfgs", "lbfgs", "gradient", "sgd" (which stops
+        short of the top), or your own function.
     {shared options}
 
     Attributes

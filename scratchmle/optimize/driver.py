@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.types import Sums, SumsFunction, Unasked, Vector
+from ..base.types import Matrix, Sums, SumsFunction, Unasked, Vector
 from ..linalg import Affine, diagonal_sizes
 from .objective import Remembered
 from .solvers import Solver
-from .stopping import StoppingRule, decrement
+from .stopping import decrement
 from .trace import Trace
 
 
@@ -29,6 +29,8 @@ class Problem(NamedTuple):
     hessian_is_cheap: bool = True  # enough to pay for one at each step, for the trace
     # (φ, value, Newton step) → a point on a bound to go to instead, or None.
     jump: Callable[[Vector, float, Vector], Vector | None] | None = None
+    information: Callable[[Vector], Matrix] | None = None  # E[−H], for Fisher scoring
+    hessian_diagonal: Callable[[Vector], Vector] | None = None  # for L-BFGS
 
 
 @dataclass
@@ -46,8 +48,10 @@ class Climb:
 
 @np.errstate(all="ignore")  # a trial step may overflow; the values tell us
 def maximize(problem: Problem, start: Vector, solver: Solver, trace: Trace) -> Climb:
-    f = Remembered(problem.sums, solver.order)
-    rule = StoppingRule(f, solver.tol, problem.n * problem.unit)
+    f = Remembered(
+        problem.sums, solver.order, problem.information, problem.hessian_diagonal
+    )
+    rule = solver.rule(f, solver.tol, problem.n * problem.unit)
     last_step = solver.max_iter if solver.n_steps is None else solver.n_steps
     steps = _steps(f, start, solver, problem.to_user)
 

@@ -9,6 +9,7 @@ from ..base.errors import InputError
 from ..base.options import check_count
 from ..base.types import Vector
 from ..distributions.base import Distribution
+from ..distributions.gaussian_mixture import GaussianMixture
 from ..distributions.sample import Sample, read_sample
 from ..inference.revisit import likelihood_of_fit
 from .kaplan_meier import (
@@ -36,7 +37,7 @@ MOST_DOTS = 3000  # in a Q-Q plot, beyond which the crowded middle is thinned
 
 
 def density(
-    fits: Several[Distribution],
+    fits: Several[Distribution | GaussianMixture],
     x: ArrayLike,
     *,
     sample_weight: ArrayLike | None = None,
@@ -135,7 +136,7 @@ def density(
 
 
 def qq(
-    fits: Several[Distribution],
+    fits: Several[Distribution | GaussianMixture],
     x: ArrayLike,
     *,
     sample_weight: ArrayLike | None = None,
@@ -205,7 +206,7 @@ def qq(
 def _read(fits: Any, x: Any, sample_weight: Any, **seen: Any) -> tuple[dict, Sample]:
     fits = labelled(fits, lambda fit: type(fit).__name__)
     for fit in fits.values():
-        if not isinstance(fit, Distribution):
+        if not isinstance(fit, Distribution | GaussianMixture):
             raise InputError(
                 "This plot needs a distribution of one variable, such as "
                 f"distributions.Normal().fit(x), not a {type(fit).__name__}."

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.data import read_classes
 from ..base.types import Matrix, Vector
+from ..distributions.gaussian_mixture import GaussianMixture
 from ..kernels.backend import Backend, choose_backend
 from ..kernels.splits import whole_weights
 from ..models.adaboost import AdaBoostClassifier
@@ -76,6 +77,15 @@ def bayes_tasks(learned: str, model: Any, X: Matrix, y: Vector) -> Tasks:
     return {
         FIT: lambda: getattr(model.fit(X, y), learned),
         "predict": lambda: model.predict(X),
+        "probabilities": lambda: model.predict_proba(X),
+    }
+
+
+def mixture_tasks(model: Any, X: Matrix, y: Vector) -> Tasks:
+    # From one start, so that every backend does the same work.
+    model.set_params(start={"means": [X[y == 0].mean(axis=0), X[y == 1].mean(axis=0)]})
+    return {
+        FIT: lambda: model.fit(X).means_,
         "probabilities": lambda: model.predict_proba(X),
     }
 
@@ -160,6 +170,12 @@ SUBJECTS = {
         GaussianClassifier,
         simulated.binary,
         partial(bayes_tasks, "covariances_"),
+    ),
+    "mixture": Subject(
+        "Gaussian mixture, from one start",
+        GaussianMixture,
+        simulated.clusters,
+        mixture_tasks,
     ),
     "naive-bayes": Subject(
         "Multinomial naive Bayes",

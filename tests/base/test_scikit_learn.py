@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import sklearn
 from numpy.testing import assert_allclose
-from simulated import REGRESSIONS, regression
+from simulated import BINOMIALS, ORDINALS, REGRESSIONS, regression
 from sklearn.base import clone
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import scratchmle as mle
+from scratchmle.base.supervised import r2_score
 
 
 class WholeCounts:
@@ -32,6 +33,22 @@ class RoundedZeroInflated(WholeCounts, mle.ZeroInflatedPoissonRegression):
     pass
 
 
+class BinomialOutOfMany(mle.BinomialRegression):
+    """scikit-learn's checks pass no trials, so these rows are each out of 1,000."""
+
+    def fit(self, X, y, sample_weight=None):
+        return super().fit(X, y, sample_weight, trials=1000)
+
+    def predict(self, X):
+        return 1000 * super().predict(X)
+
+    score = r2_score
+
+
+class RoundedBinomial(WholeCounts, BinomialOutOfMany):
+    pass
+
+
 ESTIMATORS = [
     mle.LinearRegression(),
     mle.RidgeRegression(),
@@ -41,6 +58,9 @@ ESTIMATORS = [
     RoundedNegativeBinomial(alpha=0.01),
     RoundedZeroInflated(alpha=0.01),
     mle.WeibullRegression(alpha=0.01),
+    RoundedBinomial(alpha=0.01),
+    mle.GammaRegression(alpha=0.01),
+    mle.OrdinalRegression(alpha=0.01),
 ]
 
 
@@ -49,7 +69,9 @@ def cannot_apply(estimator):
     wide = "check_sample_weight_equivalence_on_dense_data"
     if isinstance(estimator, mle.LinearRegression):
         return {wide: "it has more columns than rows, so no unique fit"}
-    if isinstance(estimator, mle.WeibullRegression):
+    if isinstance(estimator, mle.OrdinalRegression):
+        return {"check_classifiers_classes": "its labels are text with no order"}
+    if isinstance(estimator, mle.WeibullRegression | mle.GammaRegression):
         exact = [
             wide,
             "check_sample_weights_shape",
@@ -72,11 +94,15 @@ def test_estimator_checks(estimator, check):
 @pytest.mark.parametrize("name", REGRESSIONS)
 def test_pipeline_search_and_cross_validation(name):
     make, X, y, _ = regression(name)
+    if name in BINOMIALS:  # one trial a row
+        y = np.minimum(y, 1)
     pipeline = make_pipeline(StandardScaler(with_std=False), make())
     step = pipeline.steps[-1][0]
-    search = GridSearchCV(
-        pipeline, {f"{step}__fit_intercept": [True, False]}, error_score="raise"
-    ).fit(X, y)
+    option, values = "fit_intercept", [True, False]
+    if name in ORDINALS:
+        option, values = "alpha", [0, 1]
+    grid = {f"{step}__{option}": values}
+    search = GridSearchCV(pipeline, grid, error_score="raise").fit(X, y)
     scores = cross_val_score(clone(make()), X, y, error_score="raise")
     assert search.cv_results_["mean_test_score"][0] == pytest.approx(scores.mean())
 

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,7 +20,8 @@ from scratchmle.distributions.base import Distribution, parameter
 from scratchmle.distributions.gamma import GammaByMean
 from scratchmle.fitting.pipeline import find_optimum
 from scratchmle.inference.make_result import make_result
-from scratchmle.likelihood import squares
+from scratchmle.likelihood import between_cuts, squares
+from scratchmle.likelihood.binomial_terms import best_binomial
 from scratchmle.likelihood.family import (
     Family,
     Parameter,
@@ -28,6 +30,7 @@ from scratchmle.likelihood.family import (
     differentiated,
     listed,
 )
+from scratchmle.likelihood.links import LOGIT
 from scratchmle.likelihood.regression import RegressionLikelihood
 from scratchmle.likelihood.rowwise import exact_terms
 from scratchmle.models.regression import Regression
@@ -82,6 +85,24 @@ ROW_TERMS = {
     ),
     "normal": ([ETA, 1.3], [Y], None),
     "weibull": ([ETA, 1.3], [Y, FLAGS], None),
+    "lognormal": (
+        [ETA, 1.3],
+        [np.exp(Y), np.where(FLAGS, np.exp(Y), np.inf), 0 * Y],
+        lambda eta, *_: (
+            FLAGS * (-(((Y - eta[0]) / eta[1]) ** 2) / 2 - Y)
+            - FLAGS * np.log(eta[1] * np.sqrt(2 * np.pi))
+            + (1 - FLAGS) * log_ndtr((eta[0] - Y) / eta[1])
+        ),
+    ),
+    "tobit": (
+        [ETA, 1.3],
+        [np.where(FLAGS, Y, -np.inf), Y],
+        lambda eta, *_: (
+            FLAGS * -(((Y - eta[0]) / eta[1]) ** 2) / 2
+            - FLAGS * np.log(eta[1] * np.sqrt(2 * np.pi))
+            + (1 - FLAGS) * log_ndtr((Y - eta[0]) / eta[1])
+        ),
+    ),
     "negative_binomial": (
         [ETA, 0.4],
         [COUNTS, LOG_FACTORIAL],
@@ -93,6 +114,29 @@ ROW_TERMS = {
         lambda eta, y, _: np.log(
             (y == 0) * expit(eta[1])
             + expit(-eta[1]) * np.exp(poisson(y, np.exp(eta[0])))
+        ),
+    ),
+    "binomial": (
+        [ETA],
+        [COUNTS, 3 * FLAGS, *best_binomial(COUNTS, 3 * FLAGS)],
+        lambda eta, y, f, *_: (
+            y * log_expit(eta)
+            + f * log_expit(-eta)
+            + (gammaln(y + f + 1) - gammaln(y + 1) - gammaln(f + 1))
+        ),
+    ),
+    "gamma": (
+        [ETA, 2.5],
+        [Y],
+        lambda eta, log_y: gamma(np.exp(log_y), eta[1], np.exp(eta[0]) / eta[1]),
+    ),
+    "ordinal": (
+        [ETA, -0.5, 0.8],
+        [COUNTS % 3],
+        lambda eta, y: np.log(
+            ((y == 0) * 1.0 - (y == 1)) * expit(eta[1] - eta[0])
+            + ((y == 1) * 1.0 - (y == 2)) * expit(eta[2] - eta[0])
+            + (y == 2)
         ),
     ),
     "multinomial": (
@@ -118,6 +162,9 @@ OWN_ROW_TERMS = {
 @pytest.mark.parametrize("name", [*OWN_ROW_TERMS, "squares"])
 def test_row_terms(name):
     row_terms = OWN_ROW_TERMS.get(name, squares.row_terms)
+    if name in ("binomial", "ordinal"):  # these take their link first
+        link = LOGIT if name == "binomial" else between_cuts.logit
+        row_terms = partial(row_terms, link)
     etas, data, loglik = ([ETA], [Y], None) if name == "squares" else ROW_TERMS[name]
     loglik = loglik or (lambda *arguments: row_terms(*arguments).loglik)
     want = exact_terms(lambda f, at: call(f, at, *data), loglik, etas)
@@ -162,13 +209,8 @@ def test_no_family_is_left_out():
 )
 def test_distribution_derivatives(family, loglik):
     x, at = 1.0 * family.sample(30, seed=0), family.values()
-    cases = [{}, {"event": FLAGS}] if family.is_lifetime and not loglik else [{}]
-    for more in cases:
-        want = exact_terms(
-            lambda f, p, more=more: f(x, *p, **more), loglik or family.loglik, at
-        )
-        got = family.loglik(x, *at, **more), *family.derivatives(x, *at, **more)
-        assert_same_terms(got, want)
+    want = exact_terms(lambda f, p: f(x, *p), loglik or family.loglik, at)
+    assert_same_terms((family.loglik(x, *at), *family.derivatives(x, *at)), want)
 
 
 def test_censored_gamma_in_its_scale():
@@ -176,7 +218,7 @@ def test_censored_gamma_in_its_scale():
     _, (slope,), ((bend,),) = exact_terms(
         lambda f, at: f(*at), lambda s: np.log1p(-gammainc(2.5, x / s)), [2.0]
     )
-    slopes, curvatures = d.Gamma().derivatives(x, 2.5, 2.0, 0 * x)
+    _, slopes, curvatures = d.Gamma().log_survival(x, 2.5, 2.0)
     assert_allclose([slopes[1], curvatures[1][1]], [slope, bend], rtol=1e-9)
 
 

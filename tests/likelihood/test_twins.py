@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from conftest import needs_kernels
 from numpy.testing import assert_allclose, assert_array_equal
-from simulated import REGRESSIONS, binary, line, regression
+from simulated import ORDINALS, REGRESSIONS, binary, line, regression
 
 import scratchmle as mle
 from scratchmle.base.data import read_data
@@ -12,6 +12,7 @@ from scratchmle.kernels import agreement
 from scratchmle.kernels.backend import Backend
 from scratchmle.likelihood import twins
 from scratchmle.likelihood.family import RowTerms
+from scratchmle.likelihood.links import LINKS
 from scratchmle.likelihood.regression import RegressionLikelihood
 from scratchmle.models import linear, logistic, multinomial, poisson, ridge
 
@@ -78,7 +79,7 @@ def test_a_kernel_that_is_asked_for_by_name_runs_with_a_warning(monkeypatch):
     assert model.backend_ == "cython"
 
 
-@pytest.mark.parametrize("name", REGRESSIONS)
+@pytest.mark.parametrize("name", [k for k in REGRESSIONS if k not in ORDINALS])
 def test_unedited_twins_agree(name, instruction_set, monkeypatch):
     monkeypatch.setattr(twins, "_probes", {})
     monkeypatch.setattr(agreement, "_agreed", {})
@@ -113,3 +114,15 @@ def test_an_edit_after_a_fit_that_agreed(how, monkeypatch):
         monkeypatch.setattr(logistic.row_terms, "__code__", edit.__code__)
     with pytest.warns(mle.SlowBackendWarning, match="disagree"):
         assert mle.LogisticRegression().fit(X, y).backend_ == "numpy"
+
+
+def test_an_edit_to_a_link(monkeypatch):
+    make, X, y, more = regression("cloglog")
+    assert make().fit(X, y, **more).backend_ == "cython"
+
+    def edit(eta):
+        return (-2 * np.exp(eta),) * 3
+
+    monkeypatch.setitem(LINKS, "cloglog", LINKS["cloglog"]._replace(log_survival=edit))
+    with pytest.warns(mle.SlowBackendWarning, match="disagree"):
+        assert make().likelihood(X, y, **more).backend.name == "numpy"

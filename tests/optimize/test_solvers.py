@@ -12,6 +12,7 @@ from simulated import REGRESSIONS, binary, regression, with_ones
 
 import scratchmle as mle
 from scratchmle.distributions import Gamma, Normal, StudentT, Weibull
+from scratchmle.distributions.gaussian_mixture import GaussianMixture
 from scratchmle.likelihood.regression import RegressionLikelihood
 from scratchmle.models.lognormal import LogNormalRegression
 from scratchmle.models.tobit import TobitRegression
@@ -226,3 +227,17 @@ def test_lbfgs_with_no_tolerance_stops_at_rounding():
     result = mle.LogisticRegression(solver="lbfgs", tol=0).fit(X, Y).result_
     assert_allclose(result.params, mle.LogisticRegression().fit(X, Y).result_.params)
     assert result.n_steps < 100
+
+
+@pytest.mark.parametrize("start", [None, {"means": [[3, 3], [1, 0]]}])
+def test_a_mixture_takes_the_solvers_that_need_only_a_score(start):
+    points = np.r_[X[:, :2], 4 + X[:100, 1:] / 2]
+    make = partial(GaussianMixture, start=start)
+    best = make().fit(points).result_
+    by_lbfgs = make(solver="lbfgs").fit(points).result_
+    assert_allclose(by_lbfgs.params, best.params, atol=1e-6)
+    by_batches = make(solver="sgd", batch_size=50).fit(points).result_
+    assert not by_batches.converged and 0 < best.loglik - by_batches.loglik < 0.5
+    assert (np.abs(by_batches.params - best.params) < best.se).all()
+    with pytest.raises(mle.InputError, match="expected information"):
+        make(solver="fisher").fit(points)

@@ -23,7 +23,12 @@ def animate_boosting(file):
     return mle.plot.animate_boosting(model, X, y, file=file)
 
 
-ANIMATIONS = [animate_boosting, animate_paths]
+def animate_em(file):
+    model = mle.distributions.GaussianMixture(2, n_steps=3).fit(X)
+    return mle.plot.animate_em(model, X, file=file)
+
+
+ANIMATIONS = [animate_boosting, animate_em, animate_paths]
 
 
 def frames(file):
