@@ -7,16 +7,16 @@ import numpy as np
 
 from ..base.data import Data
 from ..base.types import Matrix, Vector
-from ..kernels.rows import Rows
+from ..kernels.rows import MULTIPLIERS, Rows
 from ..likelihood.base import Likelihood
+from ..likelihood.design import Design
 from ..likelihood.regression import RegressionLikelihood
 
 Totals: TypeAlias = tuple[float, float, float]  # Σw, Σwy and Σwy²
 
 SKETCH_ROWS = 128
 SAMPLE = 2048  # rows: reading all of a large X once more would slow every fit
-# As good as random, and always the same.
-MULTIPLIERS = 1.5 + np.sin(np.arange(4099.0) ** 2)
+POSITIVE = np.abs(MULTIPLIERS[:4099])  # so that the ones never fold to 0
 # Where in each of SAMPLE equal stretches a row is taken. An even stride could keep step
 # with a panel, and see only one of its waves.
 PLACES = np.arange(SAMPLE) + 1e4 * MULTIPLIERS[:SAMPLE] % 1
@@ -43,6 +43,7 @@ class Sketch(NamedTuple):
 
     some: Folded  # from a sample of the rows
     every: Folded | None  # from all the rows, if those miss all of a column's variety
+    checksums: Vector | None = None  # of [Z, offset], if only a sample was folded
 
 
 class Fingerprint(NamedTuple):
@@ -86,7 +87,7 @@ def fingerprint(likelihood: Likelihood, with_sketch: bool) -> Fingerprint:
     order = sketch = trials = None
     if isinstance(likelihood, RegressionLikelihood):
         order = _checksum(some_y)
-        sketch = _sketch(likelihood.design.rows) if with_sketch else None
+        sketch = _sketch(likelihood.design) if with_sketch else None
         if (size := likelihood.family.size) is not None:
             trials = _totals(data.per_row.get(size, np.ones(len(data.y))), weights)
     return Fingerprint(
@@ -139,14 +140,30 @@ def _totals(y: Vector, weights: Vector | None) -> Totals:
     )
 
 
-def _sketch(rows: Rows) -> Sketch:
+def _sketch(design: Design) -> Sketch:
+    rows = design.rows
     if len(rows.X) <= SAMPLE:
         every = _folded(rows, slice(None))
         return Sketch(every, every)
     some = _folded(rows, (PLACES * (len(rows.X) / SAMPLE)).astype(int))
-    if len(unseen(some.matrix())):
-        return Sketch(some, _folded(rows, slice(None)))
-    return Sketch(some, None)
+    every = _folded(rows, slice(None)) if len(unseen(some.matrix())) else None
+    return Sketch(some, every, _checksums(design))
+
+
+def _checksums(design: Design) -> Vector:
+    """Σ rᵢzᵢ over all the rows. The kernels find it on their way; NumPy takes a pass."""
+    rows, size = design.rows, len(MULTIPLIERS)
+    total = np.zeros(2 + len(rows.centre))
+    if design.checksums:
+        total[:-1] = design.checksums[0]
+    else:
+        for first in range(0, len(rows.X), size):
+            X = rows.X[first : first + size] - rows.centre
+            r = MULTIPLIERS[: len(X)]
+            total[:-1] += np.append(r.sum(), r @ X / rows.scale)
+    if rows.offset is not None:
+        total[-1] = np.einsum("i,i", np.resize(MULTIPLIERS, len(rows.X)), rows.offset)
+    return total
 
 
 def unseen(sketch: Matrix) -> Vector:
@@ -165,7 +182,7 @@ def _fold(columns: Matrix) -> Matrix:
     """Row i, times its multiplier, goes to row i mod size."""
     n, width = columns.shape
     size = max(min(SKETCH_ROWS, n // 2), 1)
-    multipliers = MULTIPLIERS[:n] if n <= SAMPLE else np.resize(MULTIPLIERS, n)
+    multipliers = POSITIVE[:n] if n <= SAMPLE else np.resize(POSITIVE, n)
     whole = n // size * size
     stacked = columns[:whole].reshape(whole // size, size, width)
     total = np.einsum("ik,ikj->kj", multipliers[:whole].reshape(-1, size), stacked)

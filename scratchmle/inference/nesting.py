@@ -95,7 +95,10 @@ def _by_form(
 
 
 def _sketches(smaller: Result, larger: Result) -> tuple[Matrix, Matrix]:
-    """Of [Z, offset] in each model. A distribution has only the column of ones."""
+    """Of [Z, offset] in each model, with its checksums as the last row.
+
+    A distribution has only the column of ones.
+    """
     one, other = smaller.fingerprint, larger.fingerprint
     if one.sketch and other.sketch:
         if one.n_rows != other.n_rows or is_in_another_order(one, other):
@@ -104,9 +107,10 @@ def _sketches(smaller: Result, larger: Result) -> tuple[Matrix, Matrix]:
             )
         return _paired(one.sketch, other.sketch)
     known = [
-        f.sketch and (f.sketch.every or f.sketch.some).matrix() for f in (one, other)
+        f.sketch and _checked(f.sketch, (f.sketch.every or f.sketch.some).matrix())
+        for f in (one, other)
     ]
-    ones = next((s[:, :1] for s in known if s is not None), np.ones((1, 1)))
+    ones = next((s[:, :1] for s in known if s is not None), np.eye(2, 1))
     own, others = (np.hstack([ones, 0 * ones]) if s is None else s for s in known)
     return own, others
 
@@ -114,7 +118,9 @@ def _sketches(smaller: Result, larger: Result) -> tuple[Matrix, Matrix]:
 def _paired(smaller: Sketch, larger: Sketch) -> tuple[Matrix, Matrix]:
     """Two sketches of the same rows."""
     if smaller.every is not None and larger.every is not None:
-        return smaller.every.matrix(), larger.every.matrix()
+        return _checked(smaller, smaller.every.matrix()), _checked(
+            larger, larger.every.matrix()
+        )
     # A made-up row for each column that the sample missed: only the larger model moves.
     own, other = smaller.some.matrix(), larger.some.matrix()
     moved = np.eye(other.shape[1])[unseen(other)]
@@ -124,7 +130,12 @@ def _paired(smaller: Sketch, larger: Sketch) -> tuple[Matrix, Matrix]:
         _cannot_tell("Some of the larger model's columns differ in only a few rows.")
     if smaller.every is not None:  # it varies where no column of the larger does
         _refuse("the smaller one has a column that the larger's cannot make")
-    return own, other
+    return _checked(smaller, own), _checked(larger, other)
+
+
+def _checked(sketch: Sketch, folded: Matrix) -> Matrix:
+    last = 0 * folded[0] if sketch.checksums is None else sketch.checksums
+    return np.vstack([folded, last])
 
 
 def _restrictions(
@@ -133,7 +144,7 @@ def _restrictions(
     """C for one predictor, if the larger's columns make the smaller's, and its offset."""
     A, B = _columns(inner, own), _columns(block, other)
     needed = np.column_stack([A, shift])
-    is_crowded = block.embedding is not None and B.shape[1] >= len(B)
+    is_crowded = block.embedding is not None and B.shape[1] >= len(B) - 1
     if is_crowded and (inner.embedding is not None or shift.any()):
         # So many columns would span anything in so small a sketch. Try a few of them.
         chosen = _twins(needed, B, block.has_intercept)
@@ -171,14 +182,15 @@ def _columns(block: Block, sketch: Matrix) -> Matrix:
 
 
 def _is_in_span(columns: Matrix, basis: Matrix) -> bool:
-    lengths = np.linalg.norm(basis, axis=0)
+    """The folded rows suggest a relation. The checksums tell whether every row obeys it."""
+    lengths = np.linalg.norm(basis[:-1], axis=0)
     basis = basis / np.where(lengths > 0, lengths, 1)
-    outside = columns - basis @ np.linalg.lstsq(basis, columns, rcond=1e-12)[0]
-    return bool(
-        (
-            np.linalg.norm(outside, axis=0) <= IN_SPAN * np.linalg.norm(columns, axis=0)
-        ).all()
-    )
+    M = np.linalg.lstsq(basis[:-1], columns[:-1], rcond=1e-12)[0]
+    outside, sizes = columns - basis @ M, np.linalg.norm(columns[:-1], axis=0)
+    left = np.linalg.norm(outside[:-1], axis=0)
+    # Whatever rounding left in the folded rows, it leaves in proportion in the checksums.
+    allowed = (10 * left + 1e-10 * sizes) * (1 + np.linalg.norm(basis[-1]))
+    return bool(((left <= IN_SPAN * sizes) & (np.abs(outside[-1]) <= allowed)).all())
 
 
 def _twins(columns: Matrix, basis: Matrix, has_intercept: bool) -> list[int]:

@@ -20,7 +20,13 @@ class Workspace:
 class BlockedPass:
     def __init__(self, model: str, rows: Rows, widths: Sequence[int]) -> None: ...
     def sums(
-        self, beta: Vector, order: int, start: int, stop: int
+        self,
+        beta: Vector,
+        order: int,
+        start: int,
+        stop: int,
+        r: Vector | None = ...,
+        checksums: Vector | None = ...,
     ) -> tuple[float, Vector | None, Matrix | None]: ...
     def predictors(self, beta: Vector, start: int, stop: int) -> Matrix: ...
 

@@ -72,9 +72,18 @@ cdef class BlockedPass:
             self.extra[j] = &view[0] if len(view) else NULL
 
     def sums(
-        self, const double[::1] beta, int order, Py_ssize_t start, Py_ssize_t stop
+        self, const double[::1] beta, int order, Py_ssize_t start, Py_ssize_t stop,
+        const double[::1] r=None, double[::1] checksums=None,
     ):
-        """(ℓ, score, Hessian) of rows start:stop; None for derivatives past `order`."""
+        """(ℓ, score, Hessian) of rows start:stop; None for derivatives past `order`.
+
+        If there are `checksums`, Zᵀr is added to them, with r repeated down the rows.
+        """
+        if checksums is not None and (
+            len(checksums) != self.width
+            or start % BLOCK or len(r) % BLOCK or not len(r)
+        ):
+            raise ValueError("checksums need whole blocks, and a place for each column")
         cdef Py_ssize_t size = self.block_size(beta, start, stop)
         cdef Py_ssize_t n_sums = (self.K * self.padded) ** 2 if order >= 2 else 0
         cdef Workspace space = Workspace(size + n_sums)
@@ -84,15 +93,23 @@ cdef class BlockedPass:
         cdef double[::1] score_view = score
 
         cdef double value = 0
-        cdef Py_ssize_t first = start
+        cdef Py_ssize_t n, first = start
         with nogil:  # no Python object is touched, so other threads may run too
             while first < stop:
-                self.fill(block, &beta[0], first, min(BLOCK, stop - first), order)
+                n = min(BLOCK, stop - first)
+                self.fill(block, &beta[0], first, n, order)
                 value += dot(<lanes*> block.Z, <lanes*> block.loglik)  # Σℓ = 1ᵀℓ
                 if order >= 1:
                     self.add_scores(block, &score_view[0])
                 if order >= 2:
                     self.add_hessians(block, tiles)
+                if checksums is not None:
+                    memset(block.scaled, 0, BLOCK * sizeof(double))
+                    copy_rows(r, first % r.shape[0], n, block.scaled)
+                    add_score(
+                        <lanes*> block.Z, <lanes*> block.scaled,
+                        self.width, &checksums[0],
+                    )
                 first += BLOCK
         hessian = self.assemble(tiles) if order >= 2 else None
         return value, score if order >= 1 else None, hessian

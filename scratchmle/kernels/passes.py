@@ -3,16 +3,25 @@
 from collections.abc import Sequence
 from functools import reduce
 
+import numpy as np
+
 from ..base.types import Sums, SumsFunction, Vector
 from .backend import compiled
-from .rows import Rows
+from .rows import MULTIPLIERS, Rows
 from .threads import in_threads, row_chunks
 
 
 def compiled_pass(
-    model: str, rows: Rows, widths: Sequence[int], threads: int
+    model: str,
+    rows: Rows,
+    widths: Sequence[int],
+    threads: int,
+    checksums: list[Vector] | None = None,
 ) -> SumsFunction:
-    """The twin of `likelihood.chain_rule.numpy_pass`. See blocked_pass.pxi."""
+    """The twin of `likelihood.chain_rule.numpy_pass`. See blocked_pass.pxi.
+
+    If `checksums` is an empty list, the first pass puts Z's in it, as it reads Z anyway.
+    """
     kernel = compiled().BlockedPass(model, rows, widths)
     k = sum(widths)
     work_per_row = 100 * len(widths) + 10 * k + k * k / 2  # ℓ, the score, the Hessian
@@ -20,16 +29,26 @@ def compiled_pass(
     wave = max(threads, 10**6 // k**2)  # as many chunks' Hessians as we keep at once
 
     def sums(beta: Vector, order: int) -> Sums:
-        def chunk_sums(chunk: slice) -> Sums:
-            return Sums(*kernel.sums(beta, order, chunk.start, chunk.stop))
+        is_first = checksums is not None and not checksums
+        checks = np.zeros((len(chunks), 1 + len(rows.centre))) if is_first else None
+
+        def chunk_sums(i: int) -> Sums:
+            also = () if checks is None else (MULTIPLIERS, checks[i])
+            return Sums(
+                *kernel.sums(beta, order, chunks[i].start, chunks[i].stop, *also)
+            )
 
         if len(chunks) == 1:
-            return chunk_sums(chunks[0])
-        parts = (
-            part
-            for first in range(0, len(chunks), wave)
-            for part in in_threads(chunk_sums, chunks[first : first + wave], threads)
-        )
-        return reduce(Sums.plus, parts)
+            total = chunk_sums(0)
+        else:
+            places = range(len(chunks))
+            waves = (places[first : first + wave] for first in places[::wave])
+            parts = (
+                part for some in waves for part in in_threads(chunk_sums, some, threads)
+            )
+            total = reduce(Sums.plus, parts)
+        if checksums is not None and checks is not None:
+            checksums.append(checks.sum(axis=0))
+        return total
 
     return sums

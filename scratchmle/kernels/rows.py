@@ -6,6 +6,11 @@ import numpy as np
 
 from ..base.types import Matrix, Vector
 
+# A column's checksum is Σ rᵢzᵢ, with these r over and over. They are as good as random,
+# and always the same. It lets `lr_test` see whether two fits had the same column.
+_WAVE = np.sin(np.arange(1.0, 1 + 33 * 128) ** 2)  # a whole number of blocks
+MULTIPLIERS = _WAVE + np.sign(_WAVE) / 2
+
 
 class Rows(NamedTuple):
     """The recipe for the design Z = [1, (X − centre)/scale], and the vectors along its rows."""

@@ -7,7 +7,7 @@ orthogonal ones from a QR factorisation.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,11 @@ class Design:
     backend: Backend
     scale_is_known: bool = True  # no row dwarfs those that set the scale
     dependent: tuple[int, ...] = ()  # the columns of X that are collinear
+    # Empty, until a compiled pass has left Z's checksums here. See kernels/rows.py.
+    checksums: list[Vector] = field(default_factory=list, init=False)
+
+    def make_pass(self, family: Family, widths: Sequence[int]) -> SumsFunction:
+        return make_pass(family, self.rows, widths, self.backend, self.checksums)
 
     @property
     def used(self) -> slice:
@@ -149,11 +154,15 @@ def design_matrix(rows: Rows) -> Matrix:
 
 
 def make_pass(
-    family: Family, rows: Rows, widths: Sequence[int], backend: Backend
+    family: Family,
+    rows: Rows,
+    widths: Sequence[int],
+    backend: Backend,
+    checksums: list[Vector] | None = None,
 ) -> SumsFunction:
     """β ↦ (ℓ, score, Hessian), by one pass over Z on this backend."""
     if family.kernel and backend.name == "cython":
-        return compiled_pass(family.kernel, rows, widths, backend.threads)
+        return compiled_pass(family.kernel, rows, widths, backend.threads, checksums)
     Z, sums = design_matrix(rows), family.sums
     if family.kernel and backend.name == "python":
         return python_pass(family.kernel, Z, rows, widths)

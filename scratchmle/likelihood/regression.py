@@ -26,12 +26,10 @@ from .design import (
     coefficient_table,
     design_matrix,
     layout,
-    make_pass,
     most_parameters,
     rough_design,
     row_arguments,
 )
-from .design import column_names as column_names
 from .family import (
     Curvatures,
     Cut,
@@ -155,7 +153,7 @@ class RegressionLikelihood(Likelihood):
     @cached_property
     def sums(self) -> SumsFunction:
         widths = [part.width for part in self.parts]
-        one_pass = make_pass(self.family, self.design.rows, widths, self.backend)
+        one_pass = self.design.make_pass(self.family, widths)
         uses_every_column = sum(widths) == len(self.names)
         if uses_every_column and not self.bounds:
             return one_pass

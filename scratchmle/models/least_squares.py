@@ -24,10 +24,10 @@ from ..inference.make_result import kind_for, make_result
 from ..inference.result import Result
 from ..inference.sandwich import KINDS, covariance_of
 from ..likelihood.base import Likelihood
-from ..likelihood.design import Design, checked_design, make_pass, typical
+from ..likelihood.design import Design, checked_design, column_names, typical
 from ..likelihood.family import Family
 from ..likelihood.form import Block, Form
-from ..likelihood.regression import RegressionLikelihood, column_names
+from ..likelihood.regression import RegressionLikelihood
 from ..likelihood.squares import SQUARES
 from ..linalg import EPSILON, block_diagonal
 from ..optimize.driver import Problem
@@ -86,9 +86,7 @@ class SumOfSquares(RegressionLikelihood):
             level[0] = typical(less_offset(self.data))
 
         def at_level(design: Design) -> Sums:
-            return make_pass(self.family, design.rows, [len(level)], self.backend)(
-                level, 2
-            )
+            return design.make_pass(self.family, [len(level)])(level, 2)
 
         sums = at_level(rough)
         design = checked_design(rough, -sums.hessian, self.data)

@@ -188,3 +188,28 @@ def test_weights_of_another_total_are_named_as_the_cause():
     weights = frame.t / frame.t.mean()
     ranking = mle.compare([make().fit(X, frame.y, weights) for make in makes])
     assert len(ranking.names) == 2
+
+
+@pytest.mark.parametrize("make", [mle.LinearRegression, mle.PoissonRegression])
+@pytest.mark.parametrize("backends", [("auto", "auto"), ("numpy", "auto")])
+def test_every_row_counts(make, backends):
+    def test(smaller, larger):
+        pairs = zip(backends, (smaller, larger), strict=True)
+        return mle.lr_test(
+            *(make(backend=b).fit_formula(f"y ~ {x}", frame) for b, x in pairs)
+        )
+
+    frame = table(30_011)
+    for rows, values in (
+        ([1, 7, 13], 9),
+        ([30_010], frame.a[30_010] + 1e-3),
+        ([2, 3], frame.a[[3, 2]].to_numpy()),
+    ):
+        frame["copy"] = frame.a
+        frame.loc[rows, "copy"] = values
+        with pytest.raises(mle.InputError, match="not nested"):
+            test("copy", "a + t")
+        with pytest.raises(mle.InputError, match="offsets"):
+            test("offset(copy / 9)", "t + offset(a / 9)")
+    frame["single"] = (frame.a + 50).astype("float32")
+    assert test("single", "a + t").df == test("offset(a / 9)", "a").df == 1
