@@ -4,6 +4,7 @@ import subprocess
 import sys
 from functools import partial
 
+import custom
 import lifelines
 import lightgbm
 import numpy as np
@@ -491,37 +492,6 @@ def bootstrap(*shape):
     )
 
 
-def custom(rows):
-    def row_loglik(x, shape, scale):
-        return (
-            np.log(shape / scale)
-            + (shape - 1) * np.log(x / scale)
-            - (x / scale) ** shape
-        )
-
-    class Generic(GenericLikelihoodModel):
-        def loglikeobs(self, params):
-            return row_loglik(self.endog, *params)
-
-    def theirs(**options):
-        result = Generic(x).fit([1.0, 1.0], disp=0, maxiter=999, **options)
-        return result.params + 0 * result.bse
-
-    x = d.Weibull(1.5, 2).sample(rows, seed=0)
-    model = mle.CustomModel(
-        row_loglik,
-        {"shape": 1, "scale": 1},
-        bounds=dict.fromkeys(["shape", "scale"], (0, None)),
-    )
-    rivals = {
-        "statsmodels bfgs": [
-            partial(theirs, method="bfgs", gtol=tol) for tol in (1e-5, 1e-6, 1e-7)
-        ],
-        "statsmodels newton": partial(theirs, method="newton"),
-    }
-    return Job(lambda: model.fit(x).result_.params, rivals)
-
-
 for shape in (10**5, 10), TINY:
     add("linear fit with HC3", shape, None, robust, "HC3")
     add("linear fit with clusters", shape, None, robust, "cluster")
@@ -549,7 +519,6 @@ def distribution(truth, family, arrange, options, rows):
 
 
 for rows in 10**5, 500:
-    add("custom likelihood", (rows,), None, custom)
     for truth, family, arrange, options, target in [
         (d.Weibull(1.5, 2), stats.weibull_min, lambda k, _, s: (k, s), {"floc": 0}, 3),
         (d.Gamma(2.5, 2), stats.gamma, lambda k, _, s: (k, s), {"floc": 0}, 3),
@@ -614,6 +583,23 @@ def gaussian_mixture(apart, rows, columns):
 
 for name, apart in ("apart", 6), ("touching", 2), ("overlapping", 1):
     add(f"Gaussian mixture, {name}", (10**5, 4), 2, gaussian_mixture, apart)
+
+
+# ---- Likelihoods of your own
+
+for name, shape, target in [
+    ("Weibull", (500,), 2),
+    ("Weibull", (10**5,), 2),
+    ("tobit", (500, 3), 2),
+    ("tobit", (10**5, 3), 2),
+    ("tobit", (20_000, 10), 15),
+    ("tobit", (20_000, 38), 50),
+    ("gamma", (500, 3), 2),
+    ("gamma", (90_000, 3), 2),
+]:
+    for peer in custom.PEERS:
+        goal = {"statsmodels": target, "JAX's refit": 0.01}.get(peer, 1)
+        add(f"custom {name} against {peer}", shape, goal, custom.job, name, peer)
 
 
 def importing():

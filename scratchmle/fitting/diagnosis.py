@@ -5,7 +5,7 @@ import numpy as np
 from ..base.errors import ConvergenceError, FitError, NoMaximumError, listing
 from ..base.types import Matrix, Vector
 from ..likelihood.base import Likelihood
-from ..linalg import balanced_eigh, diagonal_sizes, is_well_conditioned
+from ..linalg import balanced_eigh, diagonal_sizes, inverse_root, is_well_conditioned
 from ..optimize.driver import Climb
 from ..optimize.solvers import Solver
 from .separation import check_runaway, moves_some_row
@@ -45,7 +45,10 @@ def _check(likelihood: Likelihood, climb: Climb) -> None:
     if is_moving:
         check_runaway(likelihood, climb.phi)
     if not likelihood.is_trusted:
+        is_smooth = likelihood.is_known_smooth()
         _check_scores_differ(likelihood, climb.phi, information)
+        if is_sharp and is_smooth and _is_parabola(likelihood, climb, information):
+            return
     if not likelihood.is_trusted or (is_moving and likelihood.may_level_off):
         _check_falls_both_ways(likelihood, climb, information)
     if climb.failure:
@@ -62,6 +65,20 @@ def _check(likelihood: Likelihood, climb: Climb) -> None:
         raise _not_identified(names)
     if not likelihood.is_trusted:
         _check_smooth(likelihood, climb, information)
+
+
+def _is_parabola(likelihood: Likelihood, climb: Climb, information: Matrix) -> bool:
+    """A quick test, which spares a regular top the probes along every axis.
+
+    Newton's method closes in on such a top at once, where it would only creep along a
+    level. And half a standard error away, in all directions together, ℓ is down by ⅛.
+    """
+    distances = [row[2] for row in climb.trace.rows[-2:]]
+    if len(distances) == 2 and not distances[1] <= 0.01 * distances[0]:
+        return False
+    step = inverse_root(information).sum(axis=1) / (2 * np.sqrt(len(information)))
+    sides = (likelihood.log_posterior(climb.phi + s, 0).value for s in (step, -step))
+    return all(1 / 16 < climb.sums.value - side < 1 / 4 for side in sides)
 
 
 def _check_scores_differ(
@@ -158,8 +175,7 @@ def _check_smooth(likelihood: Likelihood, climb: Climb, information: Matrix) -> 
         if np.isfinite(bend) and not 0.5 < bend < 2:
             raise ConvergenceError(
                 f"The log-likelihood is not smooth in {likelihood.names[j]!r} where the "
-                "optimiser stopped, so neither the maximum nor its errors can be trusted. "
-                "Replace abs, max or where by a smooth function."
+                "optimiser stopped, so neither the maximum nor its errors can be trusted."
             )
 
 

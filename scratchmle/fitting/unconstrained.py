@@ -29,6 +29,8 @@ class Unconstrained:
     def sums(self, u: Vector, order: int) -> Sums:
         """By the chain rule, ℓᵤ = ℓ′φ′ and ℓᵤᵤ = ℓ″φ′² + ℓ′φ″."""
         phi = self.phi(u)
+        if order == 0:
+            return self.likelihood.log_posterior(phi, 0)
         value, score, hessian = self.likelihood.log_posterior(phi, 2)
         above, below = phi - self.lower, self.upper - phi
         width = above + below

@@ -36,23 +36,45 @@ def warm_start(likelihood: Likelihood, solver: Solver) -> Optimum | None:
     """None if this likelihood has no such route, or if the route went wrong."""
     if not (isinstance(likelihood, RegressionLikelihood) and likelihood.can_rehearse):
         return None
-    enough = max(LEAST_SUBSAMPLE, ROWS_PER_PARAMETER * len(likelihood.names))
-    stride = next((s for s in STRIDES if likelihood.n_rows // s >= enough), None)
-    if stride is None:
+    if (stride := stride_for(likelihood)) is None:
         return None
 
     # The check for collinearity would cost a pass. It is made at the end instead.
     rough = likelihood.on(likelihood.rough_design(), likelihood.data)
-    start, trace = rough.flat(rough.null_fit.levels), Trace(rough.names)
-    rehearsal = _rehearse(rough, start, solver, stride, trace)
-    if rehearsal.failure or not is_well_conditioned(-rehearsal.sums.hessian, 1e-12):
-        return None
-    phi = _approach(rough, rehearsal.phi, rehearsal.sums.hessian, trace)
-    climb = maximize(rough.problem(), phi, replace(solver, max_iter=12), trace)
-    if climb.failure or not _is_sound(rough, -climb.sums.hessian):
+    # The subsample may miss a rare class or dummy, and have no maximum of its own. A
+    # weak pull toward the start gives it one. A shape or a σ needs none.
+    sample = _subsample(rough, stride)
+    is_free = [k in sample.bounds and k not in sample.edges for k in sample.names]
+    tether = np.diag(np.where(is_free, 0, rough.n / sample.n_rows / 4))
+    start = rough.flat(rough.null_fit.levels)
+    climb = rehearsed_climb(rough, sample, start, solver, tether)
+    if climb is None or not _is_sound(rough, -climb.sums.hessian):
         return None
     confirm(rough, climb, solver)
-    return Optimum(rough, climb.phi, climb.sums, trace)
+    return Optimum(rough, climb.phi, climb.sums, climb.trace)
+
+
+def stride_for(likelihood: Likelihood) -> int | None:
+    """How sparse a subsample can be; None if there are too few rows for one."""
+    enough = max(LEAST_SUBSAMPLE, ROWS_PER_PARAMETER * len(likelihood.names))
+    return next((s for s in STRIDES if likelihood.n_rows // s >= enough), None)
+
+
+def rehearsed_climb(
+    likelihood: Likelihood,
+    sample: Likelihood,
+    start: Vector,
+    solver: Solver,
+    tether: Matrix,
+) -> Climb | None:
+    """Climb the subsample, and then all the rows. None if either climb fails."""
+    trace = Trace(likelihood.names)
+    rehearsal = _rehearse(likelihood, sample, start, solver, tether, trace)
+    if rehearsal.failure or not is_well_conditioned(-rehearsal.sums.hessian, 1e-12):
+        return None
+    phi = _approach(likelihood, rehearsal.phi, rehearsal.sums.hessian, trace)
+    climb = maximize(likelihood.problem(), phi, replace(solver, max_iter=12), trace)
+    return None if climb.failure else climb
 
 
 def _subsample(likelihood: RegressionLikelihood, stride: int) -> RegressionLikelihood:
@@ -65,20 +87,15 @@ def _subsample(likelihood: RegressionLikelihood, stride: int) -> RegressionLikel
 
 
 def _rehearse(
-    likelihood: RegressionLikelihood,
+    likelihood: Likelihood,
+    sample: Likelihood,
     start: Vector,
     solver: Solver,
-    stride: int,
+    tether: Matrix,
     trace: Trace,
 ) -> Climb:
     """The maximum of a subsample's likelihood, scaled up to stand for all the rows."""
-    sample = _subsample(likelihood, stride)
-    factor = likelihood.n / sample.n
-    # The subsample may miss a rare class or dummy, and have no maximum of its own. A
-    # weak pull toward the start gives it one.
-    # A shape or a σ needs none, and has a scale of its own.
-    is_free = [k in sample.bounds and k not in sample.edges for k in sample.names]
-    tether = np.diag(np.where(is_free, 0, likelihood.n / sample.n_rows / 4))
+    factor, stride = likelihood.n / sample.n, round(likelihood.n_rows / sample.n_rows)
 
     def sums(phi: Vector, order: int) -> Sums:
         value, score, hessian = sample.sums(phi, 2)
@@ -98,7 +115,7 @@ def _rehearse(
 
 
 def _approach(
-    likelihood: RegressionLikelihood,
+    likelihood: Likelihood,
     phi: Vector,
     hessian: Matrix,
     trace: Trace,

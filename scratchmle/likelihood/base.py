@@ -256,6 +256,11 @@ class Likelihood(ABC):
         """Whether a step that gains next to nothing surely changes no row by much."""
         return True
 
+    def is_known_smooth(self) -> bool:
+        """For one that is not trusted: whether its last derivatives were exact, and of
+        a formula with no kink."""
+        return False
+
     # ---- For the Result, and the fitted model
 
     def possible_responses(self) -> list[Vector] | None:

@@ -24,10 +24,12 @@ from .custom_data import (
     with_data,
 )
 from .custom_exact import Exact
-from .custom_forms import column_labels, working_basis
+from .custom_forms import are_well_conditioned, column_labels, working_basis
 from .custom_function import UserFunction, follow
 from .custom_parameters import Labels, Parameters
 from .numerical import Differences
+
+FEW_ROWS = 2000
 
 
 class CustomLikelihood(BoundedLikelihood):
@@ -81,7 +83,8 @@ class CustomLikelihood(BoundedLikelihood):
             names=self.parameters.names,
         )
 
-        self._arguments, self._own_score = (data, named), model.score
+        self._arguments = data, named
+        self._own_score, self._own_hessian = model.score, model.hessian
         self._score = self._of_theta(model.score, "score", data, named)
         self._hessian = self._of_theta(model.hessian, "hessian", data, named)
         self.has_hessian = model.hessian is not None
@@ -101,10 +104,16 @@ class CustomLikelihood(BoundedLikelihood):
             if hasattr(whole, "items"):
                 whole = {k: v for k, v in whole.items() if k not in (model.start or ())}
                 whole = {k: v for k, v in whole.items() if "[" not in str(k)}
-            draft, run = Parameters(model.start, None, whole), Run(1, False)
-            call = with_data(model.row_loglik, "row_loglik", draft.values, data, named)
-            with suppress(CannotFollow):
-                follow(model.row_loglik, call, draft, draft.start, run)
+            draft = Parameters(model.start, None, whole)
+            for rows in slice(FEW_ROWS), slice(None):  # its first rows may be enough
+                run, some = Run(1, False), {k: v[rows] for k, v in named.items()}
+                given = tuple(array[rows] for array in data)
+                call = with_data(
+                    model.row_loglik, "row_loglik", draft.values, given, some
+                )
+                with suppress(CannotFollow):
+                    follow(model.row_loglik, call, draft, draft.start, run)
+                    break
             labels = column_labels(run, self._frames.values(), draft.places)
         return Parameters(model.start, model.bounds, model.fixed, labels)
 
@@ -126,10 +135,15 @@ class CustomLikelihood(BoundedLikelihood):
         is_unbounded = np.isinf(self._lower) & np.isinf(self._upper)
         if self._score or self._hessian or is_unbounded.sum() < 2:
             return None
-        run = Run(2, False)
-        with suppress(CannotFollow):  # it may have met the predictors by then
-            self.function.jet(self.parameters.start, run)
-        return working_basis(run.predictors, is_unbounded)
+        if self.function.count > 4 * FEW_ROWS:  # a few rows can show that θ will do
+            some = np.arange(
+                0, self.function.count, self.function.count // FEW_ROWS | 1
+            )
+            with suppress(InputError):
+                few = on_rows(self.function, *self._arguments, some)[0]
+                if are_well_conditioned(few.predictors()):
+                    return None
+        return working_basis(self.function.predictors(), is_unbounded)
 
     @cached_property
     def to_user(self) -> Affine:  # type: ignore[override]
@@ -152,7 +166,10 @@ class CustomLikelihood(BoundedLikelihood):
         inward = (theta == self._lower) * 1.0 - (theta == self._upper)
         if inward.any() and np.isnan(values).any():
             least = np.maximum(np.spacing(np.abs(theta)), 1e-100)
-            near, nearer = (self._call(theta + inward * least * t) for t in (16, 1))
+            nearer = self._call(theta + inward * least)
+            if not nearer.sum() > -1e50:  # as for σ = 0: no limit is in sight
+                return np.full(len(values), -np.inf)
+            near = self._call(theta + inward * least * 16)
             limits = np.where(np.abs(nearer - near) < 1e-9, nearer, -np.inf)
             values = np.where(np.isnan(values), limits, values)
         return values
@@ -203,16 +220,19 @@ class CustomLikelihood(BoundedLikelihood):
         yield slice(0, self.n_rows)  # the user's function takes all the rows at once
 
     def working_batch_score(self, phi: Vector, rows: Vector) -> Vector:
-        return self.n_rows / len(rows) * self._batch(rows).sums(phi, 1).score
+        return self.n_rows / len(rows) * self.batch(rows).sums(phi, 1).score
 
     def check_batches(self, phi: Vector) -> None:
         rows, theta = np.arange(0, self.n_rows, 3), self.to_user(phi)
-        alone, together = self._batch(rows).rows(theta), self.rows(theta)[rows]
+        alone, together = self.batch(rows).rows(theta), self.rows(theta)[rows]
         if not np.allclose(alone, together, equal_nan=True):
             raise not_by_rows_error()
 
-    def _batch(self, rows: Vector) -> "CustomLikelihood":
-        """The likelihood of a few rows. The user's functions see only those."""
+    def batch(self, rows: Vector) -> "CustomLikelihood":
+        """The likelihood of a few rows. The user's functions see only those.
+
+        It raises InputError if a row's term depends on the other rows.
+        """
         places = self._counted_places[rows]
         function, data, named = on_rows(self.function, *self._arguments, places)
         weights = None if self.weights is None else self.weights[rows]
@@ -220,10 +240,13 @@ class CustomLikelihood(BoundedLikelihood):
         batch = self.changed(
             function=function,
             weights=weights,
+            n_rows=len(rows),
+            n=float(self._weights[rows].sum()),
             _basis=self._basis,
             _counted=slice(None),
             _weights=self._weights[rows],
             _score=self._of_theta(self._own_score, "score", data, named),
+            _hessian=self._of_theta(self._own_hessian, "hessian", data, named),
             _exact=Exact(function, weights, choice),
         )
         vars(batch).pop("_differences", None)  # it was made for all the rows
@@ -232,6 +255,9 @@ class CustomLikelihood(BoundedLikelihood):
     @cached_property
     def _counted_places(self) -> Vector:
         return np.arange(self.function.count)[self._counted]
+
+    def is_known_smooth(self) -> bool:
+        return self._exact.is_smooth
 
     def _free(self, theta: Vector) -> Vector:
         return (self._lower < theta) & (theta < self._upper)

@@ -29,6 +29,7 @@ class Exact:
         self.gaps: dict[
             bytes, str
         ] = {}  # single points that it could not serve, and why
+        self.is_smooth = False  # whether the last call went through, with no branch
         self._is_careful = False
 
     def sums(
@@ -60,6 +61,7 @@ class Exact:
     def _attempt(
         self, theta: Vector, order: int, free: Vector, finish: Callable[..., T | None]
     ) -> T | None:
+        self.is_smooth = False
         if self.is_off:
             return None
         for is_careful in (True,) if self._is_careful else (False, True):
@@ -79,7 +81,7 @@ class Exact:
             if not np.isfinite(value):
                 break
             if (answer := finish(jet, weights, value)) is not None:
-                self._is_careful = is_careful
+                self._is_careful, self.is_smooth = is_careful, not jet.run.has_branches
                 return answer
         self.gaps[theta.tobytes()] = "a step whose derivative is not finite"
         return None

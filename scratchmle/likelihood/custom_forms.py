@@ -32,6 +32,11 @@ def column_labels(
     }
 
 
+def are_well_conditioned(forms: Iterable[Form]) -> bool:
+    jacobians = [flat(form.jacobian) for form in forms]
+    return all(is_well_conditioned(X.T @ X, 10 * GRAM_MARGIN) for X in jacobians)
+
+
 def working_basis(forms: Iterable[Form], is_unbounded: Vector) -> Matrix | None:
     """T, such that with θ = Tφ the predictors' columns are orthogonal; None if θ will do.
 

@@ -1,6 +1,7 @@
 """The user's function, called on plain numbers for its terms, or on jets for derivatives."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..base.errors import InputError
 from ..base.types import Vector
 from .autodiff.core import Jet
 from .autodiff.evaluate import evaluate
+from .autodiff.forms import Form
 from .autodiff.run import CannotFollow, Run
 from .custom_parameters import Parameters
 from .numerical import UNDEFINED
@@ -57,6 +59,13 @@ class UserFunction:
                 "same terms, or -np.inf where the parameters are impossible."
             )
         return terms.ravel()
+
+    def predictors(self) -> list[Form]:
+        """The linear forms, such as b₀ + Xβ, that it bends."""
+        run = Run(2, False)
+        with suppress(CannotFollow):  # it may have met them by then
+            run = self.jet(self.parameters.start, run).run
+        return run.predictors
 
     def jet(self, theta: Vector, run: Run) -> Jet:
         """The terms with their derivatives. It may raise CannotFollow."""

@@ -104,6 +104,9 @@ class Held(Likelihood):
     def is_negligible(self, step: Vector) -> bool:
         return self.whole.is_negligible(self.expand_step(step))
 
+    def is_known_smooth(self) -> bool:
+        return self.whole.is_known_smooth()
+
     def possible_responses(self) -> list[Vector] | None:
         return self.whole.possible_responses()
 

@@ -157,19 +157,21 @@ class Differences:
     ) -> tuple[Matrix, Matrix, Vector]:
         """Go along the last point's steps if they still serve, or else along the axes."""
         free, last = self._free(theta), self._good_steps
-        # After a long jump they are no guide, and nor if other parameters are free.
-        if last is not None and (
-            np.array_equal(np.flatnonzero(last.any(axis=0)), free)
-            and (
-                np.abs(theta - self._last_point) <= 1e4 * np.abs(last).max(axis=0)
-            ).all()
-        ):
+        if last is not None and self._still_serve(last, theta):
             steps, slopes, bends = self._along(theta, here, last)
             if _are_independent(steps[:, free]):
                 return steps, slopes, bends
         lengths = 0.01 * np.abs(theta)
         lengths[lengths == 0] = 0.01
         return self._along(theta, here, np.diag(lengths)[free])
+
+    def _still_serve(self, steps: Matrix, theta: Vector) -> bool:
+        """Not if other parameters are free, or if θ has since jumped to another scale."""
+        reach = np.abs(steps).sum(axis=0)
+        is_near = np.abs(theta - self._last_point) <= 1e4 * reach
+        is_in_scale = reach <= 1e20 * (1 + np.abs(theta))
+        are_same = np.array_equal(np.flatnonzero(reach), self._free(theta))
+        return are_same and bool((is_near & is_in_scale).all())
 
     def _along(
         self, theta: Vector, here: Vector, guesses: Matrix

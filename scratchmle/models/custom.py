@@ -10,6 +10,7 @@ your function, from likelihood/numerical.py.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -17,11 +18,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.errors import InputError
+from ..base.errors import FitError, InputError
 from ..base.estimator import Estimator, with_options
 from ..base.options import check_count, read_params
 from ..base.types import Params, Seed, Vector
+from ..fitting.diagnosis import confirm
+from ..fitting.optimum import Optimum
 from ..fitting.pipeline import Search, climb, find_optimum
+from ..fitting.warm_start import rehearsed_climb, stride_for
 from ..inference.derivatives import compare_derivatives
 from ..inference.make_result import make_result
 from ..inference.result import Result
@@ -31,7 +35,7 @@ from ..likelihood.custom import CustomLikelihood
 from ..likelihood.custom_data import read_array, with_data
 from ..likelihood.custom_parameters import Parameters
 from ..optimize.objective import Steps
-from ..optimize.solvers import TOL
+from ..optimize.solvers import TOL, Solver
 from ..report.tables import Table
 from .custom_peaks import CustomPeaks, climb_twice
 from .starts import ManyStarts
@@ -288,4 +292,19 @@ def _search_for(model: CustomModel) -> Search:
     if model.n_steps is not None:  # the user is watching this one climb
         return climb
     is_newton = model.solver == "newton" and model.line_search
-    return partial(climb_twice, insist=is_newton and model.max_iter is None)
+    if not is_newton or model.max_iter is not None:
+        return partial(climb_twice, insist=False)
+    return _quickest_climb
+
+
+def _quickest_climb(likelihood: Any, start: Vector, solver: Solver) -> Optimum:
+    """With many rows, rehearse on a subsample. If anything is amiss, begin again."""
+    if (stride := stride_for(likelihood)) and not solver.verbose:
+        with suppress(InputError, FitError):
+            sample = likelihood.batch(np.arange(0, likelihood.n_rows, stride))
+            no_tether = np.zeros((len(start), len(start)))
+            end = rehearsed_climb(likelihood, sample, start, solver, no_tether)
+            if end is not None and not likelihood.pinned(end.phi):
+                confirm(likelihood, end, solver)
+                return Optimum(likelihood, end.phi, end.sums, end.trace)
+    return climb_twice(likelihood, start, solver, insist=True)

@@ -87,7 +87,7 @@ def maximize(problem: Problem, start: Vector, solver: Solver, trace: Trace) -> C
             cause = f"Step {step_number} reached a place so flat that its Hessian is singular."
             return Climb(phi, sums, trace, None, f"{cause} {CAUTION}", True)
 
-    failure = None if done else _out_of_steps(trace, solver, step_number)
+    failure = None if done else _out_of_steps(trace, solver, step_number, rule.is_stuck)
     return Climb(phi, f.at(phi, 2), trace, rule.next_step, failure)
 
 
@@ -133,14 +133,16 @@ def _not_finite(step_number: int) -> str:
     return f"The log-likelihood is not finite after step {step_number}. {CAUTION}"
 
 
-def _out_of_steps(trace: Trace, solver: Solver, step_number: int) -> str:
+def _out_of_steps(
+    trace: Trace, solver: Solver, step_number: int, is_stuck: bool
+) -> str:
     values = trace.loglik[-1 - step_number :]
     falls = np.count_nonzero(np.diff(values) < -1e-8 * (1 + np.abs(values[1:])))
     if falls > step_number // 10:
         cause = (
             f"The log-likelihood fell at {falls:,} of them: they overshoot. {CAUTION}"
         )
-    elif step_number >= 3 and (trace.params[-1] == trace.params[-3]).all():
+    elif is_stuck:
         cause = "No step along its direction climbs any more. Choose another start."
     elif solver.n_steps is not None:
         cause = "Leave out n_steps to reach the top, or to learn why there is none."

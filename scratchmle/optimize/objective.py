@@ -51,6 +51,7 @@ class Remembered:
 
     An optimiser asks for the value, the score and the Hessian in turn. The first
     request computes the derivatives up to `order` too, and keeps them for the others.
+    But once a line search has turned a point down, its next trials get the value alone.
     """
 
     def __init__(
@@ -63,12 +64,15 @@ class Remembered:
         self._sums, self._order = sums, order
         self.information, self.hessian_diagonal = information, hessian_diagonal
         self._point: bytes | None = None
+        self._is_trial = False  # whether only the last point's value was asked for
 
     def at(self, theta: Vector, order: int = 0) -> Sums:
         point = theta.tobytes()
         if point != self._point or self._kept[order] is None:
-            self._kept: Sums = self._sums(theta, max(order, self._order))
-            self._point = point
+            ahead = 0 if self._is_trial and order == 0 else self._order
+            self._kept: Sums = self._sums(theta, max(order, ahead))
+            self._point, self._is_trial = point, True
+        self._is_trial = self._is_trial and order == 0
         return self._kept
 
     def value(self, theta: Vector) -> float:

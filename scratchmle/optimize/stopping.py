@@ -17,6 +17,7 @@ from .objective import Remembered
 # Rounding can put `tol` out of reach. This close to the top, a long run of steps
 # without progress means that float64 can do no better.
 CLOSE = 1e-6
+PATIENCE = 20  # Newton steps that neither climb nor come nearer
 
 
 def decrement(sums: Sums) -> float:
@@ -32,17 +33,22 @@ class StoppingRule:
         self.hessian: Matrix | None = None
         self.least, self.least_at = math.inf, 0
         self.last_point, self.idle, self.is_exact = b"", 0, False
+        self.highest, self.futile = -math.inf, 0
 
     @property
     def is_stuck(self) -> bool:
-        """The optimiser has stopped moving."""
-        return self.idle >= 3
+        """The optimiser has stopped moving, or moves to no purpose."""
+        return self.idle >= 3 or self.futile >= PATIENCE
 
     def is_met(self, theta: Vector, step_number: int) -> bool:
         sums = self.f.at(theta, 1)
         point = theta.tobytes()
         self.idle = self.idle + 1 if point == self.last_point else 0
         self.last_point = point
+        if sums.hessian is not None:
+            is_gain = sums.value > self.highest or self.least_at == step_number - 1
+            self.futile = 0 if is_gain else self.futile + 1
+            self.highest = max(self.highest, sums.value)
         self.is_exact = sums.hessian is not None or self._is_due(
             sums.score, step_number
         )

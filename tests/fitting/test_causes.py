@@ -110,7 +110,7 @@ def test_a_start_that_no_search_can_leave(fit, rng):
     def padded(x, mu):
         return np.log(np.exp(normal(x, mu, 0.3)) + 1e-10)
 
-    with pytest.raises(mle.ConvergenceError, match="At the start .* flat in 'mu'"):
+    with pytest.raises(mle.ConvergenceError, match=r"At the start .* flat in 'mu'"):
         fit(padded, {"mu": 0}, None, rng.normal(168, 0.3, 90))
 
 
@@ -120,7 +120,7 @@ def test_a_kink(fit, rng, n):
         return -np.log(2 * b) - abs(x - m) / b
 
     x = rng.laplace(3, 2, n)
-    with pytest.raises(mle.ConvergenceError, match="not smooth in 'm'[: ]"):
+    with pytest.raises(mle.ConvergenceError, match=r"not smooth in 'm'[: ]"):
         fit(laplace, {"m": x.mean(), "b": 1}, {"b": POSITIVE}, x)
 
 
@@ -188,7 +188,7 @@ def test_a_limit_at_which_the_formula_has_no_value(fit, rng):
         return ways + k * np.log(k / (k + mu)) + x * np.log(mu / (k + mu))
 
     x, start = rng.binomial(8, 0.4, 100), {"mu": 2, "a": 0.5}
-    with pytest.raises(mle.NoMaximumError, match="levels off.* 'a' nears 0"):
+    with pytest.raises(mle.NoMaximumError, match=r"levels off.* 'a' nears 0"):
         fit(negative_binomial, start, {"a": POSITIVE}, x)
     with pytest.warns(mle.BoundaryWarning):
         cured = fit(negative_binomial, start, {"a": (1e-3, None)}, x)

@@ -24,7 +24,10 @@ def drop_holding(model, data, j, value):
     result, L = model.result_, model.likelihood(*data)
     others, se = np.delete(result.params, j), np.delete(result.se, j)
     best = optimize.minimize(
-        lambda u: -L.value(np.insert(others + se * u, j, value)), 0 * se
+        lambda u: -L.value(np.insert(others + se * (u - 5), j, value)),
+        0 * se + 5,
+        method="Nelder-Mead",
+        options={"fatol": 1e-7},
     )
     return result.loglik + best.fun
 

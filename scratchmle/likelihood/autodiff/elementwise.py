@@ -137,6 +137,8 @@ def select(condition: Any, x: Any, y: Any, run: Run) -> Jet:
 def check_no_tie(x: Any, y: Any, what: str) -> None:
     """Refuse if x = y here but not nearby, as with `if power == 0:` or |x| at 0."""
     tied = np.equal(value_of(x), value_of(y))
+    if tied.ndim:
+        (x if isinstance(x, Jet) else y).run.has_branches = True
     if tied.any():
         gap = x - y
         if (jacobian_of(gap)[1][tied & np.isfinite(gap.value)] != 0).any():

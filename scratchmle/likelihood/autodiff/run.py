@@ -22,6 +22,7 @@ class Run:
         self.is_careful = is_careful  # about 0·∞, which takes time
         self.makes_forms = makes_forms
         self.needs_stand_ins = False  # see stand_ins.py
+        self.has_branches = False  # whether θ decided which formula some row took
         self.refusal: CannotFollow | None = None
         self.scalars: dict[int, Form] = {}  # the form of each single parameter
         self.predictors: list[Form] = []  # the linear forms, with rows, that were bent
