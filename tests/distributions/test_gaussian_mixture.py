@@ -272,7 +272,7 @@ def test_a_wild_row_is_not_taken_for_collinearity(wild, K):
 def test_ties_are_reported(noise):
     x = np.repeat([0.3, 0.9, 2.1], 20) * (1 + noise * (np.arange(60) % 3))
     with pytest.raises(mle.NoMaximumError, match=r"collapses onto rows .* where x0 = "):
-        GaussianMixture(3).fit(x)
+        GaussianMixture(2).fit(x)
 
 
 def test_a_regular_peak_is_kept_and_the_collapses_are_reported():

@@ -114,9 +114,8 @@ class Route:
 
     def _from(self, start: Mixture, solver: Solver) -> Optimum:
         model = self.model
-        if model.solver == "em" or (
-            model.solver == "auto" and model.n_steps is not None
-        ):
+        is_watching = model.n_steps is not None
+        if model.solver == "em" or (model.solver == "auto" and is_watching):
             most = model.max_iter or 20_000
             solver = replace(solver, name="EM", order=1, max_iter=most)
         elif model.solver == "auto":
@@ -127,11 +126,9 @@ class Route:
         """The same optimum and trace, with the components renumbered."""
         top, old = top_of(optimum), optimum.likelihood
         assert isinstance(old, MixtureLikelihood) and optimum.trace is not None
-        order = (
-            by_first_mean(top)
-            if self.pattern is None
-            else matched_to(top, self.pattern)
-        )
+        order = by_first_mean(top)
+        if self.pattern is not None:
+            order = matched_to(top, self.pattern)
         new = MixtureLikelihood(self.points, old.anchor.take(order))
 
         def renumbered(theta: Vector) -> Vector:
@@ -162,9 +159,8 @@ class NearestPeak(Peaks):
         optimum = super().climb(likelihood, start, solver)
         whole, phi = whole_of(likelihood, optimum.phi)
         assert isinstance(whole, MixtureLikelihood) and optimum.trace is not None
-        if whole is likelihood and (
-            found := spurious(whole.points, whole.mixture(phi))
-        ):
+        found = spurious(whole.points, whole.mixture(phi))
+        if found and whole is likelihood:  # a null may itself make a component thin
             raise collapse_error(found, optimum.trace)
         return optimum
 

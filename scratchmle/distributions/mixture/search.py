@@ -9,12 +9,13 @@ subsample, and only the best peaks are climbed again on the whole.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...base.errors import FitError
-from ...base.types import Seed, Vector
+from ...base.types import Seed
 from ...fitting.optimum import Optimum
 from ...optimize.solvers import NEWTON, Solver
 from .climbs import CollapseError, climb, em_then, run_em
@@ -65,7 +66,7 @@ class Found(NamedTuple):
     tally: Tally
 
 
-Route: TypeAlias = tuple[Mixture | None, Optimum | None]  # a start, and where it led
+Ascent: TypeAlias = tuple[Mixture | None, Optimum | None]  # a start, and where it led
 
 
 class Search:
@@ -176,17 +177,14 @@ def best_peak(
             whole = points.take(rows, weights=weights)
             search = Search(whole, K, rng, tally, margin=whole.data.n / len(rows))
             search.first_round()
-        else:  # a first peak tells which rows the subsample must not miss
+        else:
+            draw = partial(subsample, points, rows, weights, size)
             margin = points.data.n / math.sqrt(size) / 2  # its noise in comparing two
-            pilot = Search(
-                subsample(points, rows, weights, size, None), K, rng, tally, margin
-            )
-            pilot.first_round()
+            pilot = Search(draw(None), K, rng, tally, margin)
+            pilot.first_round()  # its best tells which rows a subsample must not miss
             tops = [peak.top for peak in pilot.peaks]
-            some = subsample(
-                points, rows, weights, size, tops[0] if tops else points.normal
-            )
-            search = Search(some, K, rng, tally, margin)
+            guide = tops[0] if tops else points.normal
+            search = Search(draw(guide), K, rng, tally, margin)
             if tops:
                 search.climb_from(tops, are_new=False)
             else:
@@ -202,7 +200,7 @@ def best_peak(
     return Found(optimum, start, tally)
 
 
-def _again(points: Points, search: Search, solver: Solver) -> Route:
+def _again(points: Points, search: Search, solver: Solver) -> Ascent:
     """The climb to the best peak, from its start, so that the trace shows it all."""
     for peak in search.peaks:
         for start in peak.start, peak.top:  # rounding may send a long climb elsewhere
@@ -212,13 +210,13 @@ def _again(points: Points, search: Search, solver: Solver) -> Route:
     return None, None
 
 
-def _on_all_rows(points: Points, search: Search, solver: Solver) -> Route:
+def _on_all_rows(points: Points, search: Search, solver: Solver) -> Ascent:
     """The highest of the peaks that a subsample cannot tell from its best."""
     tops = [p.top for p in search.peaks if p.height > search.height - search.margin]
     tops, hopes = tops[:FINALISTS], np.zeros(len(tops[:FINALISTS]))
     if len(tops) > 1:
         hopes = run_em(points, stack(tops), most_steps=EM_STEPS_ON_ALL).hopes
-    best: Route = None, None
+    best: Ascent = None, None
     height = -math.inf
     for s in np.argsort(-hopes):
         if best[1] is None or hopes[s] > height + LEVEL * points.data.n:
