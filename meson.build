@@ -7,8 +7,9 @@ project(
 py = import('python').find_installation(pure: false)
 caches = ['__pycache__']
 foreach folder : [
-  'base', 'base/formulas', 'distributions', 'fitting', 'inference', 'kernels', 'likelihood',
-  'likelihood/autodiff', 'models', 'optimize', 'plot', 'profiling', 'raster', 'report',
+  'base', 'base/formulas', 'course', 'course/checks', 'distributions', 'fitting',
+  'inference', 'kernels', 'likelihood', 'likelihood/autodiff', 'models', 'optimize', 'plot',
+  'profiling', 'raster', 'report',
 ]
   caches += folder / '__pycache__'
 endforeach
@@ -17,6 +18,20 @@ install_subdir(
   install_dir: py.get_install_dir(),
   exclude_files: ['kernels/meson.build'],
   exclude_directories: caches,
+  install_tag: 'python-runtime',
+)
+
+# The course, for `scratchmle course` to write out, less what running it leaves behind.
+leftovers = []
+foreach folder : ['', 'exercises/', 'solutions/', 'solutions/exercises/']
+  foreach name : ['__pycache__', '.ipynb_checkpoints', 'figures']
+    leftovers += folder + name
+  endforeach
+endforeach
+install_subdir(
+  'tutorials',
+  install_dir: py.get_install_dir() / 'scratchmle' / 'course',
+  exclude_directories: leftovers,
   install_tag: 'python-runtime',
 )
 

@@ -19,7 +19,7 @@ PACKAGE = Path(mle.__file__).parent
 LAYERS = [
     *("base", "report", "linalg", "kernels", "optimize", "likelihood", "fitting"),
     *("inference", "raster", "models", "distributions", "plot", "profiling"),
-    *("__init__", "__main__"),
+    *("__init__", "course", "__main__"),
 ]
 ESTIMATORS = [
     thing
