@@ -10,6 +10,7 @@ from ..base.errors import InputError
 from ..base.estimator import Estimator
 from ..base.options import check_choice
 from ..base.types import Vector
+from ..report.frames import named_rows
 from ..report.tables import Table, number
 from .fingerprint import Fingerprint, Totals
 from .result import Result
@@ -26,16 +27,47 @@ class Ranking(Table):
     ----------
     names : list of str
         The models' names, best first.
-    aic, bic : ndarray
-        Their criteria, in that order.
+    k, loglik, aic, bic : ndarray
+        Their numbers of parameters, their ℓ and their criteria, in that order.
     best : Estimator or Result
         The model at the top, as it was given.
     """
 
     names: list[str]
+    k: Vector
+    loglik: Vector
     aic: Vector
     bic: Vector
     best: Fit  # the model at the top
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """The table's numbers as a data frame, with a row for each model, best first.
+
+        Parameters
+        ----------
+        library : {"pandas", "polars"}, default="pandas"
+            Whose data frame to make.
+
+        Returns
+        -------
+        data frame
+            With the columns k, loglik, aic, delta_aic, bic and delta_bic. A delta is
+            how far a criterion lies above the best.
+        """
+        columns = _columns(self.k, self.loglik, self.aic, self.bic)
+        return named_rows(self.names, columns, library)
+
+
+@np.errstate(invalid="ignore")  # an exact fit has AIC = −∞
+def _columns(k: Vector, loglik: Vector, aic: Vector, bic: Vector) -> dict[str, Vector]:
+    return {
+        "k": k,
+        "loglik": loglik,
+        "aic": aic,
+        "delta_aic": aic - aic.min(),
+        "bic": bic,
+        "delta_bic": bic - bic.min(),
+    }
 
 
 def named_models(models: tuple, numbered: bool = False) -> dict[str, Any]:
@@ -77,7 +109,7 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
     Returns
     -------
     Ranking
-        A table, with `names`, `aic`, `bic` and the `best` model.
+        A table, with `names`, `aic`, `bic`, the `best` model and `to_frame`.
 
     Examples
     --------
@@ -95,10 +127,8 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
     check_same_data(results)
     names = sorted(results, key=lambda name: getattr(results[name], by))
     ranked = [results[name] for name in names]
-    aic, bic = np.array([(result.aic, result.bic) for result in ranked]).T
-    with np.errstate(invalid="ignore"):  # an exact fit has AIC = −∞
-        columns = [[r.k for r in ranked], [r.loglik for r in ranked], aic]
-        columns += [aic - aic.min(), bic, bic - bic.min()]
+    k, loglik, aic, bic = np.array([(r.k, r.loglik, r.aic, r.bic) for r in ranked]).T
+    columns = _columns(k, loglik, aic, bic).values()
     rows = [
         [name, *map(number, values)]
         for name, *values in zip(names, *columns, strict=True)
@@ -110,7 +140,8 @@ def compare(*models: Fits, by: str = "aic") -> Ranking:
         rows,
         [f"Observations: {ranked[0].n:,.10g}"],
     )
-    vars(table).update(names=names, aic=aic, bic=bic, best=named[names[0]])
+    vars(table).update(names=names, k=k, loglik=loglik, aic=aic, bic=bic)
+    table.best = named[names[0]]
     return table
 
 
@@ -122,7 +153,7 @@ def check_same_data(results: Mapping[str, Result]) -> None:
             raise InputError(
                 f"{first} and {second} were fitted to different data ({how}), so their "
                 "likelihoods cannot be compared. "
-                "Fit both to the same rows, response, weights and events."
+                "Fit both to the same rows, response, weights, trials and events."
             )
     if {True, False} <= {result.is_discrete for result in results.values()}:
         raise InputError(
@@ -157,13 +188,22 @@ def _difference(one: Fingerprint, other: Fingerprint) -> str | None:
     if not other.is_guess:
         if not _same(one.events or (0, 0, 0), other.events or (0, 0, 0)):
             return "other events"
-    elif one.events and not one.is_guess:  # the custom model needs a flag for them
+        if not _same(one.uppers or (0, 0, 0), other.uppers or (0, 0, 0)):
+            return "other upper ends"
+        if not _same(one.entries or (0, 0, 0), other.entries or (0, 0, 0)):
+            return "other times of entry"
+    elif one.events and not one.is_guess and not one.uppers:
+        # The custom model needs a flag for them.
         n, count = one.responses[0][0], one.events[0]
         flags = [(n, count, count), (n, n - count, n - count)]
         if not any(_same(flag, b) for flag in flags for b in other.responses):
             return "other events"
     elif other.events and not one.is_guess:
         return "other events"
+
+    # A model of counts that knows of no trials is still a model of the same counts.
+    if one.trials and other.trials and not _same(one.trials, other.trials):
+        return "other numbers of trials"
 
     # Two unrelated responses easily have the same number in each class.
     if one.has_classes and other.has_classes and is_in_another_order(one, other):

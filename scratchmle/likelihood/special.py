@@ -5,6 +5,7 @@ series for the difference itself.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import scipy
@@ -44,6 +45,32 @@ def stirling_error(k: float) -> tuple[float, float, float]:
         )
     terms = STIRLING * (1 / k) ** POWERS
     return terms.sum(), -terms @ POWERS / k, terms @ (POWERS * (POWERS + 1)) / k / k
+
+
+def gamma_constant(k: Vector) -> tuple[Vector, Vector, Vector]:
+    """c(k) = k log k − k − log Γ(k) = ½ log(k/2π) − δ(k), and its first two derivatives."""
+    u, log_k = 1 / np.maximum(k, LARGE), np.log(k)
+    delta, slope, bend = stirling_series(u)
+    by_series = (
+        log_k / 2 - LOG_SQRT_2PI - delta,
+        u * (0.5 + u * slope),
+        -u * u * (0.5 + u * (2 * slope + u * bend)),
+    )
+    as_typed = (
+        k * log_k - k - scipy.special.gammaln(k),
+        log_k - scipy.special.digamma(k),
+        1 / k - trigamma(k),
+    )
+    value, slope, bend = np.where(k < LARGE, as_typed, by_series)
+    return value, slope, bend
+
+
+def exp_gap(w: Vector) -> Vector:
+    """eʷ − 1 − w = w²/2! + w³/3! + … ≥ 0"""
+    gap = np.expm1(w) - w
+    near = np.flatnonzero(np.abs(w) < 0.01)
+    gap[near] = w[near] ** 2 * polyval(w[near], 1 / np.cumprod(np.arange(2, 9)))
+    return gap
 
 
 def log1p_cubic(x: Vector) -> Vector:
@@ -138,13 +165,17 @@ def _stirling_sum(t: Vector, a: float) -> Vector:
     )
 
 
-def log_factorial(y: Vector) -> Vector:
-    """log Γ(y + 1). Small counts repeat, so they are looked up in a table."""
+def tabulated(function: Callable[[Vector], Vector], y: Vector) -> Vector:
+    """A function of counts. Small ones repeat, so they are looked up in a table."""
     if len(y) > 2000 and (most := y.max()) < len(y) and y.min() >= 0:
         whole = y.astype(np.intp)
         if (whole == y).all():
-            return scipy.special.gammaln(np.arange(most + 1) + 1)[whole]
-    return scipy.special.gammaln(y + 1)
+            return function(np.arange(most + 1))[whole]
+    return function(y)
+
+
+def log_factorial(y: Vector) -> Vector:
+    return tabulated(lambda m: scipy.special.gammaln(m + 1), y)  # log Γ(y + 1)
 
 
 def log_normal_cdf(z: Vector) -> tuple[Vector, Vector, Vector]:
