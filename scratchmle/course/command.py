@@ -4,6 +4,7 @@ import argparse
 import re
 from importlib.util import find_spec
 
+from ..profiling.timing import counted
 from .files import write
 from .running import SECONDS, check
 from .track import TRACK
@@ -20,7 +21,7 @@ def add_course_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_course(folder: str) -> int:
     written = write(folder)
-    print(f"Wrote {len(written.new)} files in {written.folder}.")
+    print(f"Wrote {counted(len(written.new), 'file')} in {written.folder}.")
     if written.kept:
         print(f"Left alone {len(written.kept)} that were there already.")
     if written.different:

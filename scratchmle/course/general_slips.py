@@ -74,6 +74,8 @@ def diagnose(
             f"{what} is not finite. Look for the log or square root of a negative number, "
             "log(0), a division by 0, or the exp of a large number.",
         )
+    if task.accepts is not None:  # `expected` is only one of the right answers
+        return unknown("The answer")
     if close(got, wanted, 1e-4, 1e-5 * np.abs(wanted).max()):
         return few_digits(what, path)
     return by_pattern(what, *every_number(task, calls, place))
@@ -169,6 +171,10 @@ def by_pattern(what: str, got: Vector, wanted: Vector) -> Slip:
                 f"{what} has lost its fractions. Look for `//`, or for an array of whole "
                 "numbers, such as `np.array([0, 0])`, that you then write into.",
             )
+    return unknown(what)
+
+
+def unknown(what: str) -> Slip:
     return Slip(
         "wrong answer",
         f"{what} is wrong, and not in a way that the checker knows. Work this input "

@@ -110,8 +110,11 @@ def holds(test: Callable[..., Any], answer: Any, inputs: tuple) -> bool:
 
 def explains(slip: Slip, task: Task, calls: list[Call], wrong: list[Call]) -> bool:
     """Whether the learner's function behaves as one with this slip would."""
-    if (error := wrong[0].error) is not None:
-        return bool(slip.raises and re.search(slip.raises, error_text(error)))
+    if wrong[0].error is not None and slip.raises is not None:
+        return bool(re.search(slip.raises, error_text(wrong[0].error)))
+    answered = [each for each in wrong if each.error is None]
+    if not answered:
+        return False
 
     def concerned(answer: Any) -> list:
         items = items_of(answer, task) or [None] * len(task.parts)
@@ -122,22 +125,22 @@ def explains(slip: Slip, task: Task, calls: list[Call], wrong: list[Call]) -> bo
         pairs = zip(first, second, strict=True)
         return all(close(a, b, tolerance, 10 * task.floor) for a, b in pairs)
 
-    expected = call(task.right, wrong[0].inputs).answer
-    if same(concerned(wrong[0].answer), concerned(expected)):
-        return False
-    if slip.shows is not None:
-        answered = [each for each in wrong if each.error is None]
-        return all(holds(slip.shows, each.answer, each.inputs) for each in answered)
-    if slip.returns is None:
-        return False
-    for each in calls:
-        mistaken = call(slip.returns, each.inputs)
-        if each.error is not None and mistaken.error is not None:
-            continue
+    def is_imitated(made: Call, mistake: Callable[..., Any]) -> bool:
+        mistaken = call(mistake, made.inputs)
+        if made.error is not None or mistaken.error is not None:
+            return type(made.error) is type(mistaken.error)
         items = concerned(mistaken.answer) if slip.part is None else [mistaken.answer]
-        if not same(concerned(each.answer), items):
-            return False
-    return True
+        return same(concerned(made.answer), items)
+
+    expected = call(task.right, answered[0].inputs).answer
+    if task.accepts is None and same(
+        concerned(answered[0].answer), concerned(expected)
+    ):
+        return False  # what is wrong is another item, or only the last digits
+    if slip.shows is not None and wrong[0].error is None:
+        return all(holds(slip.shows, each.answer, each.inputs) for each in answered)
+    mistake = slip.returns
+    return mistake is not None and all(is_imitated(each, mistake) for each in calls)
 
 
 def setting(task: Task, trial: Trial, inputs: tuple) -> Finding:

@@ -32,6 +32,11 @@ def meat(beta: Vector, X: Matrix, y: Vector, power: int = 2) -> Matrix:
     return (X.T * (y - sigmoid(X @ beta)) ** power) @ X
 
 
+def weighted_by_column(beta: Vector, X: Matrix, y: Vector) -> Matrix:
+    S = X * (y - sigmoid(X @ beta))
+    return bread(beta, X, y) @ (S.T @ S) @ bread(beta, X, y)
+
+
 ERROR_SLIPS = [
     Slip(
         "variances for standard errors",
@@ -103,10 +108,7 @@ SANDWICH_SLIPS = [
     Slip(
         "columns weighted for rows",
         "`X * r` lines r up with the columns. To scale the rows, write `X * r[:, None]`.",
-        shows=lambda answer, b, X, y: np.allclose(
-            answer @ hessian(b, X, y),
-            -bread(b, X, y) @ (S := X * (y - sigmoid(X @ b))).T @ S,
-        ),
+        weighted_by_column,
     ),
 ]
 TEST_SLIPS = [

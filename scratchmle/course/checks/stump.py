@@ -180,7 +180,7 @@ TASKS = [
         right.best_stump,
         [Trial(growing(data), SEARCH_SLIPS)],
         [
-            "Make a list of every stump, with three loops. `np.unique` gives a column's values.",
+            "List every stump, with three loops. `np.unique` gives the values of a column.",
             "Your `grid_search` can choose from that list. It finds the highest, so give it "
             "`lambda stump: -weighted_error(stump, X, y, w)`.",
         ],
