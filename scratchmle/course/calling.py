@@ -5,8 +5,8 @@ import io
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
+from types import ModuleType
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 
@@ -47,21 +47,36 @@ def call(function: Callable[..., Any], inputs: tuple = ()) -> Call:
     return Call(inputs, answer, error, changed, printed.getvalue())
 
 
-def call_with_dirty_memory(function: Callable[..., Any], inputs: tuple) -> Call:
-    """`np.empty` often happens to give zeros, which would hide a sum that was never
-    zeroed. So during this call it gives NaN."""
-    dirtied = []
+class DirtyNumPy:
+    """NumPy, but for `empty`, which gives NaN. The real one often happens to give zeros,
+    which would hide a sum that was never zeroed."""
 
-    def dirty(make: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    used_empty = False
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(np, name)
+        return partial(self.dirty, found) if name in ("empty", "empty_like") else found
+
+    def dirty(self, make: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         array = make(*arguments, **options)
         if array.dtype.kind == "f":
             array.fill(np.nan)
-            dirtied.append(array.shape)
+            self.used_empty = True
         return array
 
-    empty, empty_like = partial(dirty, np.empty), partial(dirty, np.empty_like)
-    with patch.multiple(np, empty=empty, empty_like=empty_like):
-        return call(function, inputs)._replace(used_empty=bool(dirtied))
+
+def call_with_dirty_memory(
+    module: ModuleType, function: Callable[..., Any], inputs: tuple
+) -> Call:
+    """During the call, this one module's `np` is a DirtyNumPy."""
+    names, dirty = vars(module), DirtyNumPy()
+    if names.get("np") is not np:
+        return call(function, inputs)
+    names["np"] = dirty
+    try:
+        return call(function, inputs)._replace(used_empty=dirty.used_empty)
+    finally:
+        names["np"] = np
 
 
 def snapshot(answer: Any) -> Any:

@@ -43,7 +43,7 @@ def judge(task: Task, learner: Learner) -> Finding | None:
 
     def attempt(inputs: tuple, trial: Trial) -> Call:
         learner.announce(setting(task, trial, inputs))
-        return call_with_dirty_memory(function, inputs)
+        return call_with_dirty_memory(learner.module, function, inputs)
 
     for trial in task.trials:
         calls = [attempt(inputs, trial) for inputs in trial.cases()]

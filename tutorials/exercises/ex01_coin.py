@@ -3,7 +3,7 @@
 Read first: 01_likelihood.py
 
 Over these exercises you build a small library of your own, and each uses the earlier
-ones. Replace each `raise NotImplementedError` with your code, and run
+ones. Put your code in place of each `raise` line, and run
 
     scratchmle check
 

@@ -93,7 +93,7 @@ SANDWICH_SLIPS = [
     Slip(
         "residual not squared",
         "The meat has y − p only once. In sᵢsᵢᵀ it comes twice.",
-        lambda *data: bread(*data) @ meat(*data, power=1) @ bread(*data),
+        lambda b, X, y: bread(b, X, y) @ meat(b, X, y, power=1) @ bread(b, X, y),
     ),
     Slip(
         "standard errors for covariance",

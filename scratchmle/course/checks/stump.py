@@ -123,12 +123,16 @@ SEARCH_SLIPS = [
     Slip(
         "one sign only",
         "Only stumps with sign = 1 are tried. Try −1 too.",
-        shows=lambda s, *data: s[2] == 1 and is_best(s, *data, lambda cut: cut[2] == 1),
+        shows=lambda s, X, y, w: (
+            s[2] == 1 and is_best(s, X, y, w, lambda cut: cut[2] == 1)
+        ),
     ),
     Slip(
         "one column only",
         "Only the first column is tried. Is the `return` inside the loop?",
-        shows=lambda s, *data: s[0] == 0 and is_best(s, *data, lambda cut: cut[0] == 0),
+        shows=lambda s, X, y, w: (
+            s[0] == 0 and is_best(s, X, y, w, lambda cut: cut[0] == 0)
+        ),
     ),
     Slip(
         "best forgotten for each column",
