@@ -7,9 +7,9 @@ project(
 py = import('python').find_installation(pure: false)
 caches = ['__pycache__']
 foreach folder : [
-  'base', 'base/formulas', 'course', 'course/checks', 'distributions', 'fitting',
-  'inference', 'kernels', 'likelihood', 'likelihood/autodiff', 'models', 'optimize', 'plot',
-  'profiling', 'raster', 'report',
+  'base', 'base/formulas', 'course', 'course/checks', 'distributions',
+  'distributions/mixture', 'fitting', 'inference', 'kernels', 'likelihood',
+  'likelihood/autodiff', 'models', 'optimize', 'plot', 'profiling', 'raster', 'report',
 ]
   caches += folder / '__pycache__'
 endforeach

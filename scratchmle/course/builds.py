@@ -23,16 +23,17 @@ BOTH = "language_level=3,wraparound=False,cdivision=True,warn.maybe_uninitialize
 
 class Build(NamedTuple):
     name: str
-    directives: str
-    flags: list[str]
+    options: list[str]  # for Cython
+    flags: list[str]  # for the C compiler
 
 
-CAREFUL = Build("careful", BOTH, ["-O0", "-g0"])
-FAST = Build("fast", f"{BOTH},boundscheck=False,initializedcheck=False", ["-O2", "-g0"])
+UNCHECKED = "boundscheck=False,initializedcheck=False"
+CAREFUL = Build("careful", ["-X", BOTH], ["-O0", "-g0"])
+FAST = Build("fast", ["-X", f"{BOTH},{UNCHECKED}", "--annotate"], ["-O2", "-g0"])
 
 
 def built(path: Path, build: Build, announce: Callable[[], None]) -> Path:
-    """A copy of the source. Beside it are its module, warnings (.log) and `cython -a`."""
+    """A copy of the source. Beside it are its module, warnings (.log) and any `cython -a`."""
     source = path.read_bytes()
     if build is CAREFUL:  # even if the file itself turns the checks off
         source = re.sub(rb"(boundscheck\s*[=(]\s*)False", rb"\1True", source)
@@ -48,7 +49,7 @@ def built(path: Path, build: Build, announce: Callable[[], None]) -> Path:
         copy = Path(folder, "build", path.name)
         copy.parent.mkdir()
         copy.write_bytes(source)
-        warnings = cythonize(copy, ["--annotate", "-X", build.directives], build.flags)
+        warnings = cythonize(copy, build.options, build.flags)
         copy.with_suffix(".log").write_text(warnings, "utf-8")
         for old in cache.glob(f"{prefix}*"):
             shutil.rmtree(old, ignore_errors=True)
@@ -59,7 +60,8 @@ def built(path: Path, build: Build, announce: Callable[[], None]) -> Path:
             ".html",
             SUFFIX,
         ):  # the module last: it means "done"
-            shutil.copy(copy.with_name(path.stem + suffix), kept)
+            if (made := copy.with_name(path.stem + suffix)).exists():
+                shutil.copy(made, kept)
     return kept / path.name
 
 

@@ -21,7 +21,7 @@ def add_course_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_course(folder: str) -> int:
     written = write(folder)
-    print(f"Wrote {counted(len(written.new), 'file')} in {written.folder}.")
+    print(f"Wrote {counted(len(written.new), 'file')} in {written.folder.resolve()}")
     if written.kept:
         print(f"Left alone {len(written.kept)} that were there already.")
     if written.different:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from .findings import Finding
-from .mishaps import quoted_line
+from .mishaps import TYPED_ARRAY, quoted_line
 from .trials import Slip
 
 COMPILE_ERRORS = [
@@ -37,10 +37,21 @@ COMPILE_ERRORS = [
         raises=r"Invalid operand types for '\^'",
     ),
     Slip(
+        "too few axes",
+        "The array's type has fewer axes than this line has indices. A vector is "
+        "`double[:]`, and a matrix `double[:, :]`.",
+        raises="Too many indices",
+    ),
+    Slip(
         "arithmetic on a typed array",
-        "A typed array such as `double[:]` has no arithmetic of its own. Loop over it, and "
-        "work on one entry at a time, as in `X[i, j] * beta[j]`.",
+        TYPED_ARRAY,
         raises=r"double\[:.*\]|[Mm]emoryview",
+    ),
+    Slip(
+        "shape unpacked",
+        "A typed array's `shape` is not a tuple, so it cannot be unpacked. Write "
+        "`X.shape[0]` for the rows, and `X.shape[1]` for the columns.",
+        raises="slice of wrong length, expected 8",
     ),
     Slip(
         "int for double",
@@ -60,6 +71,10 @@ def compile_finding(output: str, path: Path) -> Finding:
         other = "Cython cannot compile this line. If it looks right, look at the one before."
         slip = next(known, Slip("compile error", other))
         lines = [quoted_line(path, int(line))]
+        if re.search(r":  (double|float|int|long|Py_ssize_t)\b[^(]", lines[0]):
+            slip = Slip(
+                "cdef left out", "A declaration begins with `cdef`, and then the type."
+            )
         return Finding(slip.name, slip.message, error=text, lines=lines)
 
     said = output.strip().splitlines() or ["The compiler gave no reason."]
@@ -76,9 +91,12 @@ def never_zeroed(warnings: str, path: Path) -> Finding | None:
     """A C variable that is added to before it is set. It may happen to start at 0, so no
     trial is sure to reveal it."""
     pattern = r":(\d+):\d+: local variable '(\w+)' (?:might be )?referenced before"
+    code = re.sub(r'(?s:""".*?""")|#.*', "", path.read_text("utf-8", errors="replace"))
     for line, name in re.findall(pattern, warnings):
         quoted = quoted_line(path, int(line))
-        if re.search(rf"\b{name}\s*([-+*]=|=\s*{name}\b)", quoted):
+        is_added_to = re.search(rf"\b{name}\s*([-+*]=|=\s*{name}\b)", quoted)
+        is_ever_set = re.search(rf"\b{name}\s*=(?!=|\s*{name}\b)", code)
+        if is_added_to and not is_ever_set:
             message = (
                 f"`{name}` is added to before it has a value. C does not start a variable "
                 f"at 0: it holds whatever was in that memory. Set `{name} = 0` just before "

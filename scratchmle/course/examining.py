@@ -13,6 +13,7 @@ from .builds import CAREFUL, FAST, Build, built
 from .calling import call
 from .compiling import CompileError, import_built, missing_tools
 from .cython_messages import compile_finding, never_zeroed, python_in_loops
+from .files import STUBS
 from .findings import FAILED, PASSED, UNWRITTEN, Finding, Outcome
 from .importing import importing_from
 from .judging import Learner, judge
@@ -51,6 +52,8 @@ def examine(exercise: Exercise, folder: Path, watcher: Watcher) -> Outcome:
         outcome.status, outcome.hints = PASSED, []
     else:
         outcome.status = UNWRITTEN if outcome.finding.slip == UNWRITTEN else FAILED
+        if outcome.finding.slip in ("missing file", "missing tools", "C compiler"):
+            outcome.hints = []  # they are about the maths
     return outcome
 
 
@@ -108,6 +111,8 @@ def load(path: Path, watcher: Watcher, build: Build = CAREFUL) -> ModuleType | F
 def compiled(path: Path, watcher: Watcher, build: Build) -> Path | Finding:
     """The source file in its build folder."""
     watcher.waiting()
+    if path.read_bytes() == (STUBS / path.name).read_bytes():  # not worth the wait
+        return Finding(UNWRITTEN, "It is not written yet: replace its `raise` line.")
     if missing := missing_tools():
         message = (
             f"To compile this exercise, this computer needs {' and '.join(missing)}."

@@ -22,6 +22,7 @@ class Finding:
     expected: str | None = None
     error: str | None = None
     lines: list[str] = field(default_factory=list)  # the learner's, innermost last
+    variables: list[str] = field(default_factory=list)  # the learner's, at the end
     printed: str = ""
 
 

@@ -1,5 +1,7 @@
 """Wrong answers that any function can give, for when no slip of its own explains one."""
 
+import inspect
+import re
 from itertools import permutations
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,13 @@ from .calling import Call, call
 from .comparing import as_numbers, close, items_of, roughly, wrong_parts
 from .trials import Slip, Task
 
+SHAPE_SLIPS = (
+    "column for vector",
+    "not summed",
+    "summed too far",
+    "transposed",
+    "wrong shape",
+)
 REMEMBERS = Slip(
     "remembers earlier calls",
     "The same input gave one answer at first, and another later. Something outlives the "
@@ -29,9 +38,33 @@ def changed_in_place(name: str) -> Slip:
 
 
 def diagnose(
+    task: Task, calls: list[Call], wrong: list[Call], path: Path
+) -> tuple[Slip, Call]:
+    """The most that can be said of the wrong answers, and the call that shows it."""
+
+    def about(shown: Call) -> tuple[Slip, Call]:
+        expected = call(task.right, shown.inputs).answer
+        return slip_in(task, calls, shown, expected, path), shown
+
+    slip, shown = about(wrong[0])
+    if slip.name in SHAPE_SLIPS:
+        # With one row or column, or as many of each, different slips look alike.
+        telling = (
+            each for each in wrong if each.error is None and is_oblong(each.inputs)
+        )
+        if (larger := next(telling, None)) and about(larger)[0].name in SHAPE_SLIPS:
+            return about(larger)
+    return slip, shown
+
+
+def is_oblong(inputs: tuple) -> bool:
+    shapes = [x.shape for x in inputs if isinstance(x, np.ndarray)]
+    return all(1 not in shape and len(set(shape)) == len(shape) for shape in shapes)
+
+
+def slip_in(
     task: Task, calls: list[Call], first: Call, expected: Any, path: Path
 ) -> Slip:
-    """The most that can be said of `first`, the first wrong answer among `calls`."""
     if first.answer is None:
         if first.printed:
             return Slip(
@@ -45,7 +78,8 @@ def diagnose(
     if items is None or right is None:
         parts = ", ".join(task.parts)
         return Slip(
-            "not a tuple", f"It should return {len(task.parts)} things: {parts}."
+            "not a tuple",
+            f"It should return {len(task.parts)} things, with commas between: {parts}.",
         )
     if any(
         not wrong_parts(order, expected, task) for order in reorderings(items, task)
@@ -56,7 +90,7 @@ def diagnose(
         )
 
     place = next(iter(wrong_parts(first.answer, expected, task)), 0)
-    what = f"Its `{task.parts[place]}`" if task.parts else "The answer"
+    what = f"The item `{task.parts[place]}`" if task.parts else "The answer"
     got, wanted = as_numbers(items[place]), np.asarray(right[place], float)
     if got is None:
         return not_numbers(what, items[place], wanted)
@@ -91,7 +125,9 @@ def describe(shape: tuple[int, ...]) -> str:
 
 def not_numbers(what: str, item: Any, wanted: Vector) -> Slip:
     kind = f"a {type(item).__name__}"
-    if callable(item):
+    if isinstance(item, tuple | list):
+        kind += " that holds something else"
+    elif inspect.isroutine(item):
         kind = "a function or method. To call it, put brackets after its name"
     return Slip(
         "not numbers", f"{what} should be {describe(wanted.shape)}, but is {kind}."
@@ -106,7 +142,7 @@ def wrong_shape(what: str, got: Vector, wanted: Vector) -> Slip:
             f"{fact} That matters: an (n,) array minus an (n, 1) one broadcasts to (n, n), "
             "with no error. Leave out the reshape, or end with `.ravel()`.",
         )
-    if got.ndim > wanted.ndim and roughly(got.sum(axis=0), wanted):
+    if any(roughly(got.sum(axis=axis), wanted) for axis in range(got.ndim)):
         return Slip("not summed", f"{fact} The terms are right: now add them up.")
     if got.ndim < wanted.ndim and roughly(got, wanted.sum(axis=0)):
         return Slip(
@@ -120,7 +156,9 @@ def wrong_shape(what: str, got: Vector, wanted: Vector) -> Slip:
 
 
 def few_digits(what: str, path: Path) -> Slip:
-    if path.suffix == ".pyx":
+    if path.suffix == ".pyx" and re.search(
+        rb"cdef\b.*\bfloat\b|<float>", path.read_bytes()
+    ):
         return Slip(
             "float for double",
             f"{what} is right to only a few digits. In Cython, `float` is C's, which has "
@@ -155,7 +193,10 @@ def by_pattern(what: str, got: Vector, wanted: Vector) -> Slip:
                 "wrong sign", f"{what} always has the right size and the wrong sign."
             )
         if roughly(got, np.full(len(got), got[0])):
-            message = f"{what} is {got[0]:.6g}, whatever the input."
+            message = (
+                f"{what} is {round(got[0], 9) + 0:.6g}, whatever the input. Do two terms "
+                "cancel, because a bracket is in the wrong place?"
+            )
             return Slip("ignores its input", message)
         if roughly(got, factor * wanted):
             message = f"{what} is always {factor:.6g} times what it should be."
@@ -163,7 +204,9 @@ def by_pattern(what: str, got: Vector, wanted: Vector) -> Slip:
         if roughly(got, wanted + shift):
             side = "high" if shift > 0 else "low"
             return Slip(
-                "constant term", f"{what} is always too {side} by {abs(shift):.6g}."
+                "constant term",
+                f"{what} is always too {side} by {abs(shift):.6g}. "
+                "A constant is missing, or is not quite right.",
             )
         if roughly(got, np.trunc(wanted)):
             return Slip(
@@ -177,7 +220,7 @@ def by_pattern(what: str, got: Vector, wanted: Vector) -> Slip:
 def unknown(what: str) -> Slip:
     return Slip(
         "wrong answer",
-        f"{what} is wrong, and not in a way that the checker knows. Work this input "
-        "through the docstring's formula by hand, and print each step of your code: what "
-        "you print is shown here.",
+        f"{what} is wrong, in a way that the checker cannot name. Work this input through "
+        "the docstring's formula by hand, and find the first step at which your code "
+        "differs. Anything that you `print` is shown here.",
     )

@@ -13,6 +13,7 @@ from .comparing import close, items_of, wrong_parts
 from .findings import Finding, as_source, as_text
 from .mishaps import error_finding, error_text
 from .trials import Slip, Task, Trial
+from .variables import at_error, at_return, listed
 
 
 class Learner(NamedTuple):
@@ -48,15 +49,21 @@ def judge(task: Task, learner: Learner) -> Finding | None:
     for trial in task.trials:
         calls = [attempt(inputs, trial) for inputs in trial.cases()]
         again = attempt(calls[0].inputs, trial)
-        if finding := first_fault(task, trial, calls, again, learner.path):
+        if finding := first_fault(task, trial, calls, again, learner.path, attempt):
             return finding
     return None
 
 
 def first_fault(
-    task: Task, trial: Trial, calls: list[Call], again: Call, path: Path
+    task: Task,
+    trial: Trial,
+    calls: list[Call],
+    again: Call,
+    path: Path,
+    attempt: Callable[[tuple, Trial], Call],
 ) -> Finding | None:
-    """`again` repeats the first of `calls`."""
+    """`again` repeats the first of `calls`, and `attempt` makes another."""
+    names = argument_names(task)
 
     def report(slip: Slip, shown: Call) -> Finding:
         finding = setting(task, trial, shown.inputs)
@@ -65,30 +72,35 @@ def first_fault(
         return finding
 
     if changer := next((each for each in calls if each.changed), None):
-        name = argument_names(task)[changer.changed[0]]
-        return report(general_slips.changed_in_place(name), changer)
+        return report(
+            general_slips.changed_in_place(names[changer.changed[0]]), changer
+        )
 
     wrong = [each for each in calls if not is_right(task, each)]
     if not wrong:
         return None
-    first = wrong[0]
+    shown = wrong[0]
     slip = next((s for s in trial.slips if explains(s, task, calls, wrong)), None)
-    if first.error is not None:
-        finding = error_finding(first.error, path, setting(task, trial, first.inputs))
-        finding.printed = first.printed
+    if shown.error is not None:
+        finding = error_finding(shown.error, path, report(slip or Slip("", ""), shown))
         if slip is not None:
             finding.slip, finding.message = slip.name, slip.message
+        elif finding.inputs:
+            finding.variables = listed(at_error(shown.error, path, task.name), names)
         return finding
 
-    expected = call(task.right, first.inputs).answer
+    variables = {}
     if is_right(task, calls[0]) and not is_right(task, again):
         slip = general_slips.REMEMBERS
     elif slip is None:
-        slip = general_slips.diagnose(task, calls, first, expected, path)
-    finding = report(slip, first)
-    is_near = as_text(first.answer, 4) == as_text(expected, 4)
-    digits = 13 if is_near else 6
-    finding.returned = as_text(first.answer, digits)
+        slip, shown = general_slips.diagnose(task, calls, wrong, path)
+        variables = at_return(lambda: attempt(shown.inputs, trial), path, task.name)
+    finding = report(slip, shown)
+    finding.variables = listed(variables, names)
+
+    expected = call(task.right, shown.inputs).answer
+    digits = 13 if as_text(shown.answer, 4) == as_text(expected, 4) else 6
+    finding.returned = as_text(shown.answer, digits)
     finding.expected = as_text(expected, digits)
     if task.accepts is not None:
         finding.expected += ", or another as good"

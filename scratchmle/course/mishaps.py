@@ -10,6 +10,10 @@ from .findings import UNWRITTEN, Finding
 from .trials import Slip
 
 MOST_LINES = 4
+TYPED_ARRAY = (
+    "A typed array such as `double[:]` has no arithmetic of its own. Loop over it, and "
+    "work on one entry at a time, as in `X[i, j] * beta[j]`."
+)
 COMMON_ERRORS = [
     Slip(
         "indentation",
@@ -53,10 +57,39 @@ COMMON_ERRORS = [
         raises="truth value of an array",
     ),
     Slip(
+        "arithmetic on a typed array",
+        TYPED_ARRAY,
+        raises="^(Type|Attribute)Error.*_memoryviewslice",
+    ),
+    Slip(
+        "shape without brackets",
+        "A shape is one argument, so it has brackets of its own: `np.zeros((k, k))`.",
+        raises="Cannot interpret '\\d+' as a data type",
+    ),
+    Slip(
+        "array does not match its type",
+        "The array is not what its `cdef` says. `double[:]` holds floats along one axis, "
+        "and `double[:, :]` along two. `np.zeros` makes floats unless told otherwise.",
+        raises="Buffer (dtype mismatch|has wrong number of dimensions)",
+    ),
+    Slip(
+        "list for array",
+        "This does arithmetic on a Python list, which has none. Loop over its items, or "
+        "make it an array with `np.array`.",
+        raises="unsupported operand.*'list'|can't multiply sequence|only concatenate list",
+    ),
+    Slip(
+        "number for array",
+        "One number has turned up where an array is needed. `a[1]` is one entry, and "
+        "`a[1:]` an array. The first line below is where to look.",
+        raises="index to scalar variable|'(numpy.)?(float|int)(64)?' object is not (iter|subs)"
+        "|'(numpy.)?(float|int)(64)?' has no len|does not have enough dimensions",
+    ),
+    Slip(
         "shapes do not match",
         "Two arrays here have shapes that do not fit together. `@` is the matrix product, "
         "for which (n, k) @ (k,) is (n,). `*` goes entry by entry, and lines up the last "
-        "axes. Print the `.shape` of each, and look for a missing `.T` or `[:, None]`.",
+        "axes. Look for a missing `.T` or `[:, None]`, or for n in place of k.",
         raises="could not be broadcast|could not broadcast|core dimension|not aligned"
         "|matmul: Input operand|must be square|at least two-dimensional",
     ),
@@ -119,7 +152,7 @@ def error_finding(error: BaseException, path: Path, setting: Finding) -> Finding
         places.append((error.filename or str(path), error.lineno or 1))
     lines = own_lines(places, path.parent)
     if isinstance(error, NotImplementedError):
-        message = "It is not written yet. Put your code in place of this line."
+        message = "It is not written yet: put your code in place of this line."
         return Finding(UNWRITTEN, message, setting.function, lines=lines[-1:])
 
     text = error_text(error)

@@ -139,6 +139,10 @@ def explanation(finding: Finding) -> list[str]:
                 f"# should be  {finding.expected}",
             ]
         blocks.append(f"The smallest input found to show it:\n{indented(lines)}")
+    if finding.variables:
+        blocks.append(
+            f"Your variables, as that call ended:\n{indented(finding.variables)}"
+        )
     if printed := finding.printed.splitlines():
         more = ["..."] if len(printed) > MOST_PRINTED_LINES else []
         blocks.append(f"It printed:\n{indented(printed[:MOST_PRINTED_LINES] + more)}")

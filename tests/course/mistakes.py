@@ -176,6 +176,10 @@ LARGEST = "np.abs(g).max()"
 
 MISTAKES = {
     (1, "coin_loglik"): [
+        ("first row only", "for t in tosses: return np.log(p if t else 1 - p)"),
+        ("1 − h for tails", coin("np.sum", "").replace("tosses", "tosses.sum()")),
+        ("list for array", "list(tosses) * p"),
+        ("number for array", "sum(tosses[0])"),
         ("mean for sum", coin("sum", "mean")),
         ("loss for log-likelihood", "-" + coin()),
         ("likelihood for its log", "np.prod(np.where(tosses, p, 1 - p))"),
@@ -214,6 +218,8 @@ MISTAKES = {
         ),
     ],
     (1, "grid_search"): [
+        ("all candidates at once", "candidates[np.argmax(f(candidates))]"),
+        ("all candidates at once", "candidates[np.argmax(f(np.array(candidates)))]"),
         ("lowest for highest", search("-np.inf", "np.inf", ">", "<")),
         ("height for place", search("return best", "return top")),
         ("index for candidate", "np.argmax([f(c) for c in candidates])"),
@@ -234,6 +240,11 @@ MISTAKES = {
         ),
     ],
     (2, "normal_logpdf"): [
+        (
+            "brackets left out",
+            logpdf("(x - mu)**2 / (2 * sigma**2)", "(x - mu / sigma)**2 / 2"),
+        ),
+        ("square's sign", logpdf("- (x", "+ (x")),
         ("constant left out", logpdf("-np.log(2 * np.pi) / 2", "")),
         ("log σ left out", logpdf("- np.log(sigma)", "")),
         ("σ taken for the variance", logpdf("(sigma)", "(sigma) / 2", "a**2", "a")),
@@ -272,6 +283,7 @@ MISTAKES = {
         ("array in an if", "1 / (1 + np.exp(-eta)) if eta > -700 else 0 * eta"),
     ],
     (3, "loglik"): [
+        ("* for @", loglik("@", "*")),
         ("mean for sum", by_p("sum", "mean")),
         ("loss for log-likelihood", by_p("np.sum", "-np.sum")),
         ("cross-entropy for log-likelihood", by_p("np.sum", "-np.mean")),
@@ -297,6 +309,7 @@ MISTAKES = {
         ("shapes do not match", loglik("X @ beta", "beta @ X")),
     ],
     (4, "score"): [
+        ("not summed", score("X.T @", "X.T *")),
         ("p − y", score("y - p", "p - y")),
         ("mean for sum", score() + " / len(y)"),
         ("gradient of the cross-entropy", score("y - p", "p - y") + " / len(y)"),
@@ -315,6 +328,8 @@ MISTAKES = {
         ("wrong shape", "np.zeros(7)"),
     ],
     (4, "numeric_gradient"): [
+        ("entry for vector", differences("f(up)", "f(up[j])")),
+        ("every entry moved", "(f(beta + h) - f(beta - h)) / (2 * h)"),
         ("one-sided difference", differences("f(down)) / (2 * h)", "f(beta)) / h")),
         ("one side not moved", differences("f(down)", "f(beta)")),
         ("h for 2h", differences("(2 * h)", "h")),
@@ -351,6 +366,8 @@ MISTAKES = {
         ("input changed in place", ascent(".copy()", "")),
     ],
     (6, "hessian"): [
+        ("vector for diagonal matrix", hessian("np.diag(w)", "w")),
+        ("shape without brackets", "np.zeros(len(beta), len(beta))"),
         ("information for Hessian", hessian("-X.T", "X.T")),
         ("mean for sum", hessian() + " / len(X)"),
         ("W left out", hessian("@ np.diag(w) ", "")),
@@ -363,6 +380,7 @@ MISTAKES = {
         ("triangle not mirrored", hessian("-X.T", "np.tril(-X.T") + ")"),
     ],
     (6, "newton_step"): [
+        ("arguments out of order", "-np.linalg.solve(g, H)"),
         ("step's sign", "np.linalg.inv(H) @ g"),
         ("H for its inverse", "-np.dot(H, g)"),
         ("inverse entry by entry", "-g / H"),
@@ -370,6 +388,7 @@ MISTAKES = {
         ("* for @", "-g * np.linalg.inv(H)"),
     ],
     (7, "line_search"): [
+        ("share for point", halving("return beta + s", "return s[0] / step[0]")),
         ("step for point", halving("return beta + s", "return s")),
         ("never shortened", halving("return beta + s", "return beta + step")),
         ("halved only once", halving("while", "if")),
@@ -381,6 +400,7 @@ MISTAKES = {
         ("input changed in place", halving("s = s / 2", "s /= 2")),
     ],
     (7, "newton"): [
+        ("logistic for any function", newton("curvature", "hessian")),
         ("no line search", newton("line_search(f, beta, s)", "beta + s")),
         ("point taken for step", newton("= line_search", "= beta + line_search")),
         ("never moves", newton("<= tol", "> tol")),
@@ -404,6 +424,13 @@ MISTAKES = {
         ("whole matrix for diagonal", "np.linalg.inv(-H)**0.5"),
     ],
     (8, "sandwich"): [
+        (
+            "inner for outer product",
+            sandwich(
+                "X.T @ np.diag(r**2) @ X",
+                "sum((s @ s.T for s in X * r[:, None]), 0 * B)",
+            ),
+        ),
         ("bread alone", sandwich("B @ M @ B", "B")),
         ("one slice of bread", sandwich("M @ B", "M")),
         ("bread not inverted", sandwich("np.linalg.inv", "")),
@@ -421,6 +448,11 @@ MISTAKES = {
         ),
     ],
     (8, "lr_test"): [
+        (
+            "brackets left out",
+            lr("(loglik_large - loglik_small)", "loglik_large - loglik_small"),
+        ),
+        ("arguments out of order", lr("s, df", "df, s")),
         ("2 left out", lr("2 * ", "")),
         ("models swapped", lr("large - loglik_small", "small - loglik_large")),
         ("lower tail", lr("sf", "cdf")),
@@ -453,6 +485,10 @@ MISTAKES = {
         ("α rounded", ridge("alpha * P", "(alpha * P).astype(int)")),
     ],
     (10, "stump_predict"): [
+        (
+            "tie gives 0",
+            stump("np.where(X[:, j] > t, s, -s)", "s * np.sign(X[:, j] - t)"),
+        ),
         ("< for ≤", stump("> t, s, -s", "< t, -s, s")),
         ("sides swapped", stump(">", "<=")),
         ("sign ignored", stump("s, -s", "1, -1")),
@@ -467,6 +503,15 @@ MISTAKES = {
         ("mean for sum", "np.mean(w * (stump_predict(stump, X) != y))"),
     ],
     (10, "best_stump"): [
+        (
+            "index for threshold",
+            best(
+                "t in X[:, j]",
+                "i, t in enumerate(X[:, j])",
+                "error, (j, t",
+                "error, (j, i",
+            ),
+        ),
         ("column not an int", best("return best", "return np.array(best)")),
         ("worst for best", best("np.inf", "-1", "<", ">")),
         ("one sign only", best("(1, -1)", "[1]")),
@@ -496,6 +541,19 @@ MISTAKES = {
         ("input changed in place", "w[is_wrong] *= np.exp(alpha); return w / w.sum()"),
     ],
     (11, "adaboost"): [
+        (
+            "pairs for two lists",
+            boost("return stumps, votes", "return list(zip(stumps, votes))"),
+        ),
+        (
+            "one list for two",
+            boost("return stumps, votes", "return stumps + votes, stumps + votes"),
+        ),
+        (
+            "error for vote",
+            boost("vote(weighted", "(weighted", "votes[-1]", "vote(votes[-1])"),
+        ),
+        ("error for vote", boost("votes[-1]", "weighted_error(stumps[-1], X, y, w)")),
         ("weights never updated", boost("w = reweight", "reweight")),
         ("right rows made heavier", boost("!=", "==")),
         ("weights start at 1", boost(" / len(y)", "")),
@@ -535,6 +593,7 @@ MISTAKES = {
         ("exp underflows", A + "d / d.sum(1, keepdims=True)"),
     ],
     (12, "m_step"): [
+        ("columns weighted for rows", m_step("r.T @ x", "(r * x).sum(0)")),
         ("counts for weights", m_step("N / len(x)", "N")),
         ("wrong axis", m_step("N / len(x)", "r.sum(axis=1) / len(x)")),
         ("n for nₖ", m_step("x / N", "x / len(x)")),
@@ -556,6 +615,8 @@ MISTAKES = {
         ("product rule mismatched", "Dual(u[0] * v[0], u[0] * u[1] + v[0] * v[1])"),
     ],
     (13, "exp"): [
+        ("own function for NumPy's", "Dual(exp(u.value), exp(u.value) * u.slope)"),
+        ("Dual changed in place", "u.value = np.exp(u.value); return u"),
         ("chain rule left out", "Dual(math.exp(u.value), math.exp(u.value))"),
         ("function applied to the slope", "Dual(math.exp(u.value), math.exp(u.slope))"),
         ("Dual for its value", "Dual(np.exp(u), np.exp(u) * u.slope)"),

@@ -46,7 +46,7 @@ def test_a_solution_passes_and_ends_with_the_librarys_answer(number):
         assert float(yours) == pytest.approx(float(theirs), **margin)
 
 
-@pytest.mark.parametrize("number", IN_PYTHON)
+@pytest.mark.parametrize("number", TRACK)
 def test_a_stub_is_unwritten(number, folder):
     assert examined(folder, number).status == "unwritten"
 
@@ -107,7 +107,7 @@ def test_json_grades_every_exercise_past_hangs_and_crashes(folder, capsys):
         10,
         15,
     )
-    assert found[9]["lines"][-1].endswith("while True: print('again')")
+    assert "while True: print('again')" in found[9]["lines"][-1]
     assert found[9]["inputs"][-1] == "ridge(X, y, alpha)"
     assert found[12]["lines"][-1].endswith("os.abort()")
     functions = {"least_squares": True, "log_posterior": True, "ridge": False}

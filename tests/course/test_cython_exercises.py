@@ -20,6 +20,7 @@ from scratchmle.course.cython_messages import (
 )
 from scratchmle.course.examining import Watcher, examine
 from scratchmle.course.files import SOLUTIONS
+from scratchmle.course.importing import importing_from
 from scratchmle.course.judging import Learner, judge
 from scratchmle.course.track import TRACK
 
@@ -44,7 +45,9 @@ import numpy as np
 VARIANTS = [
     kernel("single", "double total", "float total"),
     kernel("past_the_end", "X.shape[1]", "X.shape[1] + 1"),
-    kernel("never_set", "total = 0", "total"),
+    kernel("never_set", "total = 0", "total").replace("total", "unset"),
+    kernel("of_ints", "    for i in", "    beta = np.arange(2)\n    for i in"),
+    kernel("whole_arrays", "eta = 0", "eta = X @ beta"),
     kernel("crashes", "    for i in", "    (<double*>0)[X.shape[0]] = 1\n    for i in"),
     edited(solved(15), "np.asarray(score), np.asarray(hessian)", "score, hessian"),
 ]
@@ -53,14 +56,22 @@ VARIANTS = [
 @pytest.fixture(scope="module")
 def variants(tmp_path_factory):
     path = tmp_path_factory.mktemp("variants") / "variants.pyx"
-    path.write_text(HEADER + "".join(VARIANTS), "utf-8")
+    whole = (SOLUTIONS / TRACK[14].file).read_text("utf-8")
+    path.write_text(HEADER + whole + "".join(VARIANTS), "utf-8")
     source = builds.built(path, builds.CAREFUL, lambda: None)
-    return SimpleNamespace(path=path, source=source, module=import_built(source))
+    with importing_from(SOLUTIONS):
+        return SimpleNamespace(path=path, source=source, module=import_built(source))
 
 
 def verdict(variants, name):
     module = SimpleNamespace(loglik=getattr(variants.module, name))
     return judge(task_named(14, "loglik"), Learner(module, variants.path))
+
+
+def test_the_first_kernels_solution_passes_and_fits_real_data(variants, capsys):
+    assert verdict(variants, "loglik") is None
+    variants.module.on_real_data()
+    assert re.search(r"radius +3.722 +3.722", capsys.readouterr().out)
 
 
 def test_float_for_double(variants):
@@ -74,11 +85,19 @@ def test_an_index_past_the_end_is_caught_though_the_file_turns_checks_off(varian
     assert finding.lines[-1].endswith("eta += X[i, j] * beta[j]")
 
 
+def test_numpys_arithmetic_on_typed_arrays(variants):
+    assert verdict(variants, "whole_arrays").slip == "arithmetic on a typed array"
+
+
+def test_an_array_of_another_type(variants):
+    assert verdict(variants, "of_ints").slip == "array does not match its type"
+
+
 def test_an_accumulator_that_is_never_set(variants):
     finding = never_zeroed(
         variants.source.with_suffix(".log").read_text(), variants.path
     )
-    assert finding.slip == "accumulator never set" and "`total`" in finding.message
+    assert finding.slip == "accumulator never set" and "`unset`" in finding.message
 
 
 def test_typed_arrays_may_be_returned_as_they_are(variants):
@@ -110,13 +129,15 @@ def test_each_compile_error_gets_its_line_and_its_message(
     monkeypatch.chdir(tmp_path)
     files = [
         {"cdef inside a block": ("        eta = 0", "        cdef double z = 0")},
-        {"compile error": ("X.shape[1]):", "X.shape[1])")},
+        {"cdef left out": ("cdef double eta", "double eta")},
         {"cdef too late": ("    cdef double eta", "    eta = 0\n    cdef double eta")},
         {"unknown name": ("log1p(exp", "log1q(exp")},
         {
             "input changed in place": ("    return", "    y[0] = 1\n    return"),
             "^ for **": ("exp(-fabs(eta))", "2.718 ^ eta"),
             "arithmetic on a typed array": ("X[i, j] * beta[j]", "X[i] * beta"),
+            "shape unpacked": ("    return", "    i, j = X.shape\n    return"),
+            "too few axes": ("* beta[j]", "* beta[i, j]"),
             "int for double": ("    return", "    i = eta\n    return"),
         },
     ]
@@ -170,12 +191,3 @@ def test_a_kernel_that_passes_is_timed_and_its_python_lines_are_shown(tmp_path):
     assert "your kernel" in outcome.ladder and "plain Python" in outcome.ladder
     assert len(outcome.python_lines) == 1 and "np.exp(" in outcome.python_lines[0]
     assert re.search(r"intercept +-19.8494 +-19.8494", repr(report))
-
-
-@pytest.mark.lesson
-def test_the_first_kernels_solution_passes(tmp_path):
-    course.write(tmp_path)
-    solve(tmp_path, *TRACK)
-    outcome = examine(TRACK[14], tmp_path / "exercises", Watcher())
-    assert outcome.status == "passed", outcome.finding
-    assert re.search(r"radius +3.722 +3.722", outcome.real_data)

@@ -172,3 +172,12 @@ def test_an_exception_shows_the_learners_line_and_not_numpys(tmp_path):
         f"ex06_hessian.py, line {last}:  return np.linalg.solve(H, g)"
     ]
     assert finding.error == "LinAlgError: Singular matrix"
+
+
+@pytest.mark.parametrize("ending", ["return np.sin(eta).sum()", "return eta.total"])
+def test_a_slip_with_no_name_shows_the_learners_variables(ending, tmp_path):
+    finding = verdict(3, "loglik", f"eta = 2 * X @ beta\n{ending}", tmp_path)
+    names = {"np": np}
+    exec("\n".join(finding.inputs[:-1]), names)
+    (eta,) = 2 * names["X"] @ names["beta"]
+    assert finding.variables == [f"eta = [{eta:g}]   # shape (1,)"]

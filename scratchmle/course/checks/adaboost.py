@@ -127,6 +127,31 @@ REWEIGHT_SLIPS = [
 ]
 BOOST_SLIPS = [
     Slip(
+        "pairs for two lists",
+        "This is a list of (stump, vote) pairs. Return a list of stumps, and a list of votes.",
+        shows=lambda answer, *inputs: follows(list(zip(*answer, strict=True)), *inputs),
+    ),
+    Slip(
+        "one list for two",
+        "The stumps and the votes are in the same list. `a = b = []` makes one list with "
+        "two names.",
+        shows=lambda answer, *inputs: answer[0] == answer[1],
+    ),
+    Slip(
+        "error for vote",
+        "The second list holds the errors. It should hold the votes that they earn.",
+        shows=lambda answer, *inputs: follows(
+            (answer[0], map(vote, answer[1])), *inputs
+        ),
+    ),
+    Slip(
+        "error for vote",
+        "`reweight` is given the error ε. Give it the vote α.",
+        shows=partial(
+            follows, update=lambda w, wrong, a: reweight(w, wrong, w @ wrong)
+        ),
+    ),
+    Slip(
         "weights never updated",
         "Every round sees the first weights, and so picks the same stump. Keep what "
         "`reweight` returns, and set the weights to 1/n only once, before the loop.",

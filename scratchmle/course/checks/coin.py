@@ -24,6 +24,16 @@ def hill(draw: Draw, n: int, _: int) -> tuple:
 
 
 LOGLIK_SLIPS = [
+    Slip(
+        "first row only",
+        "Only the first toss counts. Is the `return` inside the loop?",
+        lambda p, x: right.coin_loglik(p, x[:1]),
+    ),
+    Slip(
+        "1 − h for tails",
+        "The number of tails is n − h. 1 − h is right only for a single toss.",
+        lambda p, x: x.sum() * np.log(p) + (1 - x.sum()) * np.log(1 - p),
+    ),
     mean_for_sum(right.coin_loglik, 1),
     loss_for_loglik(right.coin_loglik),
     Slip(
@@ -60,7 +70,14 @@ UNDERFLOW = not_finite(
     "The product of that many chances is below 1e-324, and rounds to 0 before you take "
     "its log. Take the logs first, and add them.",
 )
+ALL_AT_ONCE = Slip(
+    "all candidates at once",
+    "f takes one candidate, not the whole list. Call it on each in turn, as in "
+    "`[f(c) for c in candidates]`.",
+    raises="unsupported operand.*'list'",
+)
 SEARCH_SLIPS = [
+    ALL_AT_ONCE,
     Slip(
         "lowest for highest",
         "This is the candidate at which f is lowest. We want the highest.",
@@ -108,7 +125,14 @@ TASKS = [
         [
             Trial(growing(hill), SEARCH_SLIPS),
             Trial(
-                lambda: iter([(Formula("lambda ab: ab[0] - ab[1]"), [(1, 2), (3, 1)])]),
+                lambda: iter(
+                    [(Formula("lambda ab: ab[0] - ab[1]"), [(1, 2), (2, 2), (3, 1)])]
+                ),
+                [
+                    ALL_AT_ONCE._replace(
+                        shows=lambda answer, f, candidates: answer is not None
+                    )
+                ],
                 about="A candidate need not be a number.",
             ),
         ],

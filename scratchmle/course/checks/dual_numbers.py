@@ -19,7 +19,7 @@ def on_their_duals(module: ModuleType, function: Callable) -> Callable:
         answer = function(
             *(module.Dual(*x) if isinstance(x, Dual) else x for x in inputs)
         )
-        if type(answer) in (tuple, list):
+        if not isinstance(answer, module.Dual | None):
             raise TypeError(f"it returned a {type(answer).__name__}, not a Dual")
         return answer
 
@@ -60,11 +60,22 @@ def rule(function: Callable, cases: Cases, slips: list[Slip], hint: str) -> Task
     hints = ["Return `Dual(the value, its derivative)`, made of plain numbers.", hint]
     bare = Slip(
         "tuple for Dual",
-        "A plain pair has no `.value` or `.slope`, and `+` would join two of them end to "
-        "end. Return `Dual(value, slope)`.",
+        "The next operation will look for `.value` and `.slope`, which a plain number or pair "
+        "does not have. Return `Dual(value, slope)`.",
         raises="not a Dual",
     )
-    trial = Trial(cases, [*slips, circle, whole, bare])
+    frozen = Slip(
+        "Dual changed in place",
+        "A Dual cannot be changed. Return a new one.",
+        raises="can't set attribute",
+    )
+    shadowed = Slip(
+        "own function for NumPy's",
+        "In this file, `exp` and `log` are your own, and take Duals. For a plain number, "
+        "use `np.exp` and `np.log`.",
+        raises="'float' object has no attribute 'value'",
+    )
+    trial = Trial(cases, [*slips, circle, whole, bare, frozen, shadowed])
     return Task(function, [trial], hints, ["value", "slope"], adapt=on_their_duals)
 
 

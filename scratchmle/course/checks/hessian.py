@@ -64,6 +64,12 @@ def hessian_slips(part: int | None = None) -> list[Slip]:
             lambda b, X, y: -X.T @ (X * variances(b, X)),
         ),
         Slip(
+            "vector for diagonal matrix",
+            "`X.T @ w` adds up over the rows, and leaves a vector. XᵀW is `X.T * w`, or "
+            "`X.T @ np.diag(w)`.",
+            lambda b, X, y: -X.T @ variances(b, X) @ X,
+        ),
+        Slip(
             "diagonal alone",
             "Only the diagonal is filled. Entry (j, m) needs xⱼxₘ for every pair.",
             lambda b, X, y: np.diag(np.diag(hessian(b, X, y))),
@@ -87,6 +93,11 @@ def hilltop(draw: Draw, k: int) -> Matrix:
 
 
 STEP_SLIPS = [
+    Slip(
+        "arguments out of order",
+        "`np.linalg.solve` takes the matrix first, and then the vector.",
+        raises="at least two-dimensional",
+    ),
     Slip(
         "step's sign",
         "This is +H⁻¹g, which points downhill, since H is negative. The step is −H⁻¹g.",

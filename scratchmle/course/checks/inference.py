@@ -66,6 +66,14 @@ ERROR_SLIPS = [
     ),
 ]
 SANDWICH_SLIPS = [
+    Slip(
+        "inner for outer product",
+        "`.T` does nothing to a vector, so `s @ s.T` is one number, sᵀs. The matrix ssᵀ is "
+        "`np.outer(s, s)`.",
+        lambda *data: (
+            bread(*data) @ np.full_like(meat(*data), meat(*data).trace()) @ bread(*data)
+        ),
+    ),
     Slip("bread alone", "This is the bread alone, which trusts the model.", bread),
     Slip(
         "one slice of bread",
@@ -112,6 +120,18 @@ SANDWICH_SLIPS = [
     ),
 ]
 TEST_SLIPS = [
+    Slip(
+        "brackets left out",
+        "Only one of the two is doubled. Put brackets round the difference.",
+        lambda small, large, df: 2 * large - small,
+        part=0,
+    ),
+    Slip(
+        "arguments out of order",
+        "`chi2.sf` takes the statistic first, and then df.",
+        lambda small, large, df: chi2.sf(df, 2 * (large - small)),
+        part=1,
+    ),
     Slip(
         "2 left out",
         "The statistic is twice the rise in ℓ. Without the 2, it is not χ².",

@@ -44,11 +44,6 @@ def loop_slips(part: int | None = None) -> list[Slip]:
             lambda b, X, y: loglik(b, X[-1:], y[-1:]),
         ),
         slip(
-            "first row only",
-            "Only the first row counts. Is the `return` inside the loop?",
-            lambda b, X, y: loglik(b, X[:1], y[:1]),
-        ),
-        slip(
             "last column only",
             "η holds only the last column's term. Add to it with `+=`.",
             lambda b, X, y: at(X[:, -1] * b[-1], y),

@@ -74,6 +74,17 @@ def loglik_slips(part: int | None = None) -> list[Slip]:
             "p stands where η should. In yη − log(1 + e^η), η is Xβ, with no sigmoid.",
             lambda b, X, y: loglik(np.ones(1), sigmoid(X @ b)[:, None], y),
         ),
+        Slip(
+            "* for @",
+            "`X * beta` multiplies entry by entry, and has the shape of X. η needs one sum "
+            "for each row, which is `X @ beta`.",
+            lambda b, X, y: np.sum(y * (X * b) - np.logaddexp(0, X * b)),
+        ),
+        Slip(
+            "first row only",
+            "Only the first row counts. Is the `return` inside the loop?",
+            lambda b, X, y: loglik(b, X[:1], y[:1]),
+        ),
         Slip("column broadcasts", BROADCAST, lambda *inputs: every_pair(*inputs)[0]),
         Slip("column broadcasts", BROADCAST, lambda *inputs: every_pair(*inputs)[1]),
     ]

@@ -124,6 +124,12 @@ E_SLIPS = [
 ]
 M_SLIPS = [
     Slip(
+        "columns weighted for rows",
+        "`r * x` lines x up with the columns of r. Make x a column, `x[:, None]`.",
+        lambda x, r: np.sum(r * x, axis=0) / r.sum(axis=0),
+        part=1,
+    ),
+    Slip(
         "counts for weights",
         "The weights are the counts nₖ. Divide them by n.",
         lambda x, r: r.sum(axis=0),

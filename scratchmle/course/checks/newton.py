@@ -60,6 +60,11 @@ def climb(
 
 SEARCH_SLIPS = [
     Slip(
+        "share for point",
+        "This is the share of the step that you kept. Return the point that it leads to.",
+        lambda f, b, s: (line_search(f, b, s) - b)[0] / s[0],
+    ),
+    Slip(
         "step for point",
         "This is the shortened step. Return the point that it leads to, β + s.",
         lambda f, b, s: line_search(f, b, s) - b,
@@ -105,6 +110,12 @@ NAN = Slip(
     lambda f, b, s: b + s,
 )
 NEWTON_SLIPS = [
+    Slip(
+        "logistic for any function",
+        "`newton` climbs any function, and has no X or y. Call its own arguments, `f`, "
+        "`gradient` and `curvature`. The logistic ones are for `fit_logistic`.",
+        raises="missing 2 required|name '[Xy]' is not defined",
+    ),
     Slip(
         "no line search",
         "It takes whole steps, and from this start they run away. Use your `line_search`.",

@@ -26,6 +26,16 @@ def sample(draw: Draw, n: int, _: int) -> tuple | None:
 
 LOGPDF_SLIPS = [
     Slip(
+        "brackets left out",
+        "z is x − μ/σ here. Put brackets round x − μ.",
+        lambda x, mu, s: logpdf(mu, mu, s) - (x - mu / s) ** 2 / 2,
+    ),
+    Slip(
+        "square's sign",
+        "½z² is added, so the density grows away from μ. Subtract it.",
+        lambda x, mu, s: 2 * logpdf(mu, mu, s) - logpdf(x, mu, s),
+    ),
+    Slip(
         "constant left out",
         "The constant −½ log 2π is missing. It does not move the top, but without it you "
         "cannot compare this model's ℓ with another's.",

@@ -82,6 +82,17 @@ def one_sided(f: Callable, beta: Vector, h: float) -> list[float]:
 
 DIFFERENCE_SLIPS = [
     Slip(
+        "entry for vector",
+        "f is given one entry of β. It needs the whole of β, with that one entry moved.",
+        raises="index to scalar variable",
+    ),
+    Slip(
+        "every entry moved",
+        "`beta + h` moves all the entries together, and gives one number. Loop over j, and "
+        "move only entry j.",
+        lambda f, b, h: (f(b + h) - f(b - h)) / (2 * h),
+    ),
+    Slip(
         "one-sided difference",
         "This is (f(β + h) − f(β))/h, whose error is about h. Step to both sides, and the "
         "error is about h².",

@@ -54,6 +54,11 @@ def is_best(
 
 PREDICT_SLIPS = [
     Slip(
+        "tie gives 0",
+        "At the threshold itself, `np.sign` gives 0. The answer there is −sign.",
+        lambda s, X: s[2] * np.sign(X[:, s[0]] - s[1]),
+    ),
+    Slip(
         "< for ≤",
         "A value exactly at the threshold is on the wrong side: x ≤ threshold gives −sign. "
         "The thresholds will be values from the data, so this happens every time.",
@@ -109,6 +114,11 @@ ERROR_SLIPS = [
     ),
 ]
 SEARCH_SLIPS = [
+    Slip(
+        "index for threshold",
+        "The threshold is a row's number. It should be that row's value in the column.",
+        shows=lambda s, X, y, w: is_best((s[0], X[s[1], s[0]], s[2]), X, y, w),
+    ),
     Slip(
         "column not an int",
         "The column must be an int, so that it can be an index. An array of stumps turns "
