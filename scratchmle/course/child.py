@@ -1,14 +1,16 @@
 """The process that runs a learner's code, so that a crash or a hang ends only this.
 
-It tells its parent of each step beforehand, as a line of JSON. `faulthandler` keeps the
-time from a thread of C, which works on every system, and even while a kernel holds the
-interpreter's lock. On a timeout or a crash it writes the stack to stderr, and exits.
+It tells its parent of each step beforehand, as a line of JSON. On a timeout or a crash,
+it writes the stack to stderr, and exits. It uses no signal, so it works on every system.
 """
 
 import faulthandler
 import json
+import math
 import os
 import sys
+import threading
+import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,9 +20,36 @@ from .findings import Finding, Outcome
 from .track import TRACK
 
 
+class Clock:
+    """Ends this process at a deadline.
+
+    A Python thread does so if it can, since the stack stands still while it looks. A
+    kernel's loop never lets that thread run, so `faulthandler`'s own follows it up.
+    """
+
+    def __init__(self) -> None:
+        self.deadline = math.inf
+        threading.Thread(target=self.watch, daemon=True).start()
+
+    def start(self, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds
+        faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
+
+    def stop(self) -> None:
+        self.deadline = math.inf
+        faulthandler.cancel_dump_traceback_later()
+
+    def watch(self) -> None:
+        while time.monotonic() < self.deadline:
+            time.sleep(0.1)
+        os.write(2, b"\nTimeout (in Python)!\n")
+        faulthandler.dump_traceback(file=2)
+        os._exit(1)
+
+
 class Reporter(Watcher):
     def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+        self.seconds, self.clock = seconds, Clock()
         # Keep the pipe for ourselves: not even C's printf may write into it.
         self.pipe = os.fdopen(os.dup(1), "w", encoding="utf-8")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -30,10 +59,10 @@ class Reporter(Watcher):
 
     def calling(self, setting: Finding, allowance: float = 1) -> None:
         self.send("calling", vars(setting))
-        faulthandler.dump_traceback_later(allowance * self.seconds, exit=True, file=2)
+        self.clock.start(allowance * self.seconds)
 
     def waiting(self, note: str = "") -> None:
-        faulthandler.cancel_dump_traceback_later()
+        self.clock.stop()
         if note:
             self.send("note", note)
 

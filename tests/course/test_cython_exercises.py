@@ -46,6 +46,7 @@ VARIANTS = [
     kernel("single", "double total", "float total"),
     kernel("past_the_end", "X.shape[1]", "X.shape[1] + 1"),
     kernel("never_set", "total = 0", "total").replace("total", "unset"),
+    kernel("never_ends", "    return", "    while total < 0: total -= 1\n    return"),
     kernel("of_ints", "    for i in", "    beta = np.arange(2)\n    for i in"),
     kernel("whole_arrays", "eta = 0", "eta = X @ beta"),
     kernel("crashes", "    for i in", "    (<double*>0)[X.shape[0]] = 1\n    for i in"),
@@ -110,17 +111,22 @@ def test_an_unchanged_file_is_not_compiled_again(variants):
     assert builds.built(variants.path, builds.CAREFUL, pytest.fail) == variants.source
 
 
-def test_a_crash_in_a_kernel_gets_a_plain_message(variants, tmp_path, monkeypatch):
-    """The crashing kernel is built already, so exercise 3 borrows it."""
+def test_a_crash_or_an_endless_loop_in_a_kernel_gets_a_plain_message(
+    variants, tmp_path
+):
+    """These kernels are built already, so two exercises in Python borrow them."""
     course.write(tmp_path)
-    solve(tmp_path, 1, 3)
-    borrow = (
-        f"import sys; sys.path.append({str(variants.source.parent)!r}); import variants"
+    solve(tmp_path, 1, 3, 4)
+    built = variants.source.parent
+    borrow = f"import sys; sys.path.append({str(built)!r}); import variants; variants"
+    rewrite(tmp_path, 3, "eta = X @ beta", f"{borrow}.crashes(beta, X, y)")
+    rewrite(
+        tmp_path, 4, "p = sigmoid(X @ beta)\n", f"{borrow}.never_ends(beta, X, y)\n"
     )
-    rewrite(tmp_path, 3, "eta = X @ beta", f"{borrow}; variants.crashes(beta, X, y)")
-    finding = course.check(3, tmp_path).to_mend.finding
-    assert (finding.slip, finding.function) == ("crash", "loglik")
-    assert re.search("Segmentation fault|access violation|Bus error", finding.message)
+    _, crashed, stuck = course.check(4, tmp_path, keep_going=True, seconds=1).outcomes
+    assert (crashed.finding.slip, crashed.finding.function) == ("crash", "loglik")
+    assert re.search("Segmentation|access violation|Bus error", crashed.finding.message)
+    assert (stuck.finding.slip, stuck.finding.function) == ("endless loop", "score")
 
 
 def test_each_compile_error_gets_its_line_and_its_message(
