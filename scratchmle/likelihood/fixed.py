@@ -39,7 +39,12 @@ class Held(Likelihood):
         plane = solutions(A[held], np.where(infinite, 0, at - offset[held]))
         origin = np.array(plane.offset)
         for j, value in values.items():
-            if whole.names[j] in whole.bounds and np.isfinite(value):
+            is_own_coordinate = np.count_nonzero(A[j]) == 1
+            if (
+                whole.names[j] in whole.bounds
+                and is_own_coordinate
+                and np.isfinite(value)
+            ):
                 # Exactly, or rounding might carry it over its bound.
                 plane.matrix[j], origin[j] = 0, (value - offset[j]) / A[j, j]
         for place, j in enumerate(self.free):
@@ -52,7 +57,7 @@ class Held(Likelihood):
             A[self.free] @ plane.matrix, (A @ origin + offset)[self.free]
         )
         self._N, self._origin = plane.matrix, origin
-        self._origin[np.array(held)[infinite]] = at[infinite]
+        self._origin[np.array(held, dtype=int)[infinite]] = at[infinite]
         # A derivative in a held direction may not exist, so it is never touched.
         self._moving = np.flatnonzero(self._N.any(axis=1))
         self._restriction = Affine(self._N[self._moving])

@@ -8,19 +8,25 @@ import numpy as np
 
 from ..base.data import read_classes
 from ..base.types import Matrix, Vector
+from ..distributions.gaussian_mixture import GaussianMixture
 from ..kernels.backend import Backend, choose_backend
 from ..kernels.splits import whole_weights
 from ..models.adaboost import AdaBoostClassifier
+from ..models.binomial import BinomialRegression
+from ..models.gamma import GammaRegression
 from ..models.gaussian_classifier import GaussianClassifier
 from ..models.linear import LinearRegression
 from ..models.logistic import LogisticRegression
+from ..models.lognormal import LogNormalRegression
 from ..models.naive_bayes import MultinomialNaiveBayes
 from ..models.negative_binomial import NegativeBinomialRegression
+from ..models.ordinal import OrdinalRegression
 from ..models.poisson import PoissonRegression
 from ..models.probit import ProbitRegression
 from ..models.ridge import RidgeRegression
 from ..models.stump_backends import search_on
 from ..models.stumps import stump_at
+from ..models.tobit import TobitRegression
 from ..models.weibull import WeibullRegression
 from ..models.zero_inflated import ZeroInflatedPoissonRegression
 from . import simulated
@@ -75,6 +81,15 @@ def bayes_tasks(learned: str, model: Any, X: Matrix, y: Vector) -> Tasks:
     }
 
 
+def mixture_tasks(model: Any, X: Matrix, y: Vector) -> Tasks:
+    # From one start, so that every backend does the same work.
+    model.set_params(start={"means": [X[y == 0].mean(axis=0), X[y == 1].mean(axis=0)]})
+    return {
+        FIT: lambda: model.fit(X).means_,
+        "probabilities": lambda: model.predict_proba(X),
+    }
+
+
 class Subject(NamedTuple):
     title: str
     model: Callable[..., Any]  # called with backend= and n_jobs=
@@ -82,6 +97,7 @@ class Subject(NamedTuple):
     tasks: Callable[[Any, Matrix, Vector], Tasks] = likelihood_tasks
     # Its plain-Python time grows as rows·columnsᵏ for this k. None if it has no loops.
     python_power: int | None = None
+    has_kernel: bool = True
 
     def on(self, backend: Backend) -> Any:
         return self.model(backend=backend.name, n_jobs=backend.threads)
@@ -121,6 +137,27 @@ SUBJECTS = {
         partial(simulated.counts, zeros=0.3),
     ),
     "weibull": Subject("Weibull regression", WeibullRegression, simulated.lifetimes),
+    "binomial": Subject(
+        "Binomial regression, cloglog link",
+        partial(BinomialRegression, link="cloglog"),
+        simulated.binary,
+    ),
+    "gamma": Subject("Gamma regression", GammaRegression, simulated.amounts),
+    "ordinal": Subject(
+        "Ordinal regression, 4 levels",
+        OrdinalRegression,
+        simulated.levels,
+        has_kernel=False,
+    ),
+    "tobit": Subject(
+        "Tobit regression", TobitRegression, simulated.floored, has_kernel=False
+    ),
+    "lognormal": Subject(
+        "Log-normal regression",
+        LogNormalRegression,
+        simulated.lognormal,
+        has_kernel=False,
+    ),
     "adaboost": Subject(
         "AdaBoost, 10 rounds",
         partial(AdaBoostClassifier, n_estimators=10),
@@ -133,6 +170,12 @@ SUBJECTS = {
         GaussianClassifier,
         simulated.binary,
         partial(bayes_tasks, "covariances_"),
+    ),
+    "mixture": Subject(
+        "Gaussian mixture, from one start",
+        GaussianMixture,
+        simulated.clusters,
+        mixture_tasks,
     ),
     "naive-bayes": Subject(
         "Multinomial naive Bayes",

@@ -12,7 +12,10 @@ from simulated import REGRESSIONS, binary, regression, with_ones
 
 import scratchmle as mle
 from scratchmle.distributions import Gamma, Normal, StudentT, Weibull
+from scratchmle.distributions.gaussian_mixture import GaussianMixture
 from scratchmle.likelihood.regression import RegressionLikelihood
+from scratchmle.models.lognormal import LogNormalRegression
+from scratchmle.models.tobit import TobitRegression
 from scratchmle.optimize.lbfgs import two_loops
 
 X, Y = binary()
@@ -134,6 +137,24 @@ def test_verbose_prints_just_the_trace(solver, capsys):
     assert capsys.readouterr().out == f"{model.result_.trace}\n"
 
 
+@pytest.mark.parametrize("kind", ["tobit", "right", "interval", "entry"])
+def test_censored_regressions_take_lbfgs_and_minibatches(kind):
+    rng = np.random.default_rng(0)
+    t = np.exp(X @ [0.5, -0.3, 0.2] + rng.normal(size=200))
+    make, y, more = {
+        "tobit": (TobitRegression, np.maximum(np.log(t), 0), {}),
+        "right": (LogNormalRegression, np.minimum(t, 3), {"event": t < 3}),
+        "interval": (mle.WeibullRegression, np.floor(t), {"upper": np.floor(t) + 1}),
+        "entry": (LogNormalRegression, t, {"entry": t * rng.random(200) / 2}),
+    }[kind]
+    best, by_lbfgs, by_batches = (
+        make(solver=solver).fit(X, y, **more).result_
+        for solver in ("newton", "lbfgs", "sgd")
+    )
+    assert_allclose(by_lbfgs.params, best.params, atol=1e-7)
+    assert 0 < best.loglik - by_batches.loglik < 0.5
+
+
 # ---- L-BFGS
 
 
@@ -206,3 +227,17 @@ def test_lbfgs_with_no_tolerance_stops_at_rounding():
     result = mle.LogisticRegression(solver="lbfgs", tol=0).fit(X, Y).result_
     assert_allclose(result.params, mle.LogisticRegression().fit(X, Y).result_.params)
     assert result.n_steps < 100
+
+
+@pytest.mark.parametrize("start", [None, {"means": [[3, 3], [1, 0]]}])
+def test_a_mixture_takes_the_solvers_that_need_only_a_score(start):
+    points = np.r_[X[:, :2], 4 + X[:100, 1:] / 2]
+    make = partial(GaussianMixture, start=start)
+    best = make().fit(points).result_
+    by_lbfgs = make(solver="lbfgs").fit(points).result_
+    assert_allclose(by_lbfgs.params, best.params, atol=1e-6)
+    by_batches = make(solver="sgd", batch_size=50).fit(points).result_
+    assert not by_batches.converged and 0 < best.loglik - by_batches.loglik < 0.5
+    assert (np.abs(by_batches.params - best.params) < best.se).all()
+    with pytest.raises(mle.InputError, match="expected information"):
+        make(solver="fisher").fit(points)
