@@ -172,7 +172,7 @@ assert censored.result_.se[0] > exponential.result_.se[0]
 # ## Read next
 #
 # `scratchmle/inference/hypotheses.py` has the tests, and
-# `scratchmle/distributions/weibull.py` has the censored likelihood.
+# `scratchmle/likelihood/censoring.py` has the censored likelihood.
 #
 # ## Exercises
 #
