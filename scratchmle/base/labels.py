@@ -131,3 +131,8 @@ def recode(distinct: Vector, codes: Vector, classes: Vector) -> Vector:
             f"{listing(classes)}."
         )
     return np.array([place[label] for label in distinct.tolist()])[codes]
+
+
+def coded_classes(model: Any) -> Vector | None:
+    """The classes that a model's likelihood numbers 0, 1, 2, …; None if it has none."""
+    return getattr(model, "levels_", getattr(model, "classes_", None))

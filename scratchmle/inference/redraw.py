@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Features, OrderedLabels, as_column
 from ..base.data import are_whole, read_weights
 from ..base.errors import InputError
-from ..base.labels import encode
+from ..base.labels import coded_classes, encode
 from ..base.lifetimes import COLUMNS
 from ..base.types import Matrix, Vector
 
@@ -135,7 +135,7 @@ def _chances(
 
 def with_classes_of(model: Any, draw: Draw) -> Draw:
     """Each refit must model the same class as the fit, whatever their sorted order."""
-    classes = getattr(model, "classes_", None)
+    classes = coded_classes(model)
     if classes is None or (
         classes.dtype.kind in "biuf" and (np.sort(classes) == classes).all()
     ):

@@ -10,7 +10,7 @@ from ..base.data import Data, check_same_index, with_vectors
 from ..base.errors import BoundaryWarning, InputError, listing, warn
 from ..base.labels import check_class_count, check_classes, encode, read_labels
 from ..base.ranks import ranked_levels
-from ..base.types import Vector
+from ..base.types import Matrix, Vector
 
 
 def read_levels(
@@ -64,7 +64,7 @@ def warn_of_empty_levels(classes: Vector, y: Any, order: Any) -> None:
         warn(
             f"No row that counts has the level {listing(empty)}, so the maximum is on the "
             "boundary, where its probability is 0. This is the limiting fit, which leaves "
-            "it out of classes_ and has no cut for it.",
+            "it out of levels_ and has no cut for it.",
             BoundaryWarning,
         )
 
@@ -85,3 +85,9 @@ def _in_order(data: Data, levels: list[Any]) -> Data:
         )
     places = np.argsort([rank[label] for label in found])
     return replace(data, classes=data.classes[places], y=np.argsort(places)[data.y])
+
+
+def in_class_order(model: Any, by_level: Matrix) -> Matrix:
+    """Columns that follow `levels_`, rearranged to follow `classes_`."""
+    levels = model.levels_.tolist()
+    return by_level[:, [levels.index(label) for label in model.classes_.tolist()]]

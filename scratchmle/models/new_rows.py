@@ -17,6 +17,7 @@ from ..base.data import (
     total_offset,
 )
 from ..base.errors import InputError
+from ..base.labels import coded_classes
 from ..base.options import read_params
 from ..base.supervised import check_given, from_frame
 from ..base.types import Matrix, Params, Term, Vector
@@ -160,7 +161,7 @@ def read_rows(
     more.pop("groups", None)
     check_taken(model, more)
     if model.role == "classifier":
-        return read_classes(X, y, classes=getattr(model, "classes_", None), **more)
+        return read_classes(X, y, classes=coded_classes(model), **more)
     if model.family.read is not None:
         return model.family.read(X, y, **more)
     return read_data(X, y, support=model.family.support, **more)

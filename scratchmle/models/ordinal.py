@@ -19,12 +19,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..base.arrays import OrderedLabels
 from ..base.estimator import with_options
 from ..base.options import check_choice
 from ..base.support import counts
 from ..base.types import Matrix, Params, Seed, Vector
 from ..fitting.null_fit import climb_without_slopes
 from ..fitting.pipeline import find_optimum
+from ..inference.effects import Prediction
 from ..inference.estimates import Estimates, odds_ratios_table
 from ..inference.make_result import make_result
 from ..inference.revisit import result_of
@@ -44,7 +46,7 @@ from ..likelihood.links import LINKS
 from ..likelihood.prior import GaussianPrior
 from ..likelihood.regression import RegressionLikelihood, class_shares
 from .choices import ChoiceRegression
-from .levels import levels_for, read_levels, warn_of_empty_levels
+from .levels import in_class_order, levels_for, read_levels, warn_of_empty_levels
 from .multinomial import complement
 from .new_rows import check_taken, first_predictor, read_rows
 
@@ -148,8 +150,11 @@ class OrdinalRegression(ChoiceRegression):
 
     Attributes
     ----------
-    classes_ : ndarray
+    levels_ : ndarray
         The levels, from the lowest to the highest.
+    classes_ : ndarray
+        The same, in the order of the columns of `predict_proba`. `fit` sorts them, as
+        scikit-learn's scorers need; `fit_formula` keeps the order of `levels_`.
     coef_, cuts_ : ndarray
         A slope for each column; and a cut between each level and the next.
     result_ : Result
@@ -162,8 +167,8 @@ class OrdinalRegression(ChoiceRegression):
     >>> model = OrdinalRegression(order=["C", "B", "A"]).fit(hours, grade)
     >>> model.result_.names, model.result_.params.round(2)
     (['x0', 'C|B', 'B|A'], array([1.06, 2.51, 4.91]))
-    >>> model.predict_proba([[5]]).round(2)
-    array([[0.06, 0.35, 0.6 ]])
+    >>> model.classes_.tolist(), model.predict_proba([[5]]).round(2)
+    (['A', 'B', 'C'], array([[0.6 , 0.35, 0.06]]))
     """
 
     link: str = "logit"
@@ -171,6 +176,7 @@ class OrdinalRegression(ChoiceRegression):
 
     if TYPE_CHECKING:  # what `fit` provides
         cuts_: Vector = field(init=False)
+        levels_: Vector = field(init=False)
 
     def fit(
         self,
@@ -198,11 +204,15 @@ class OrdinalRegression(ChoiceRegression):
         likelihood = CutLikelihood.of(self, family, data, GaussianPrior(self.alpha))
         optimum = find_optimum(likelihood, self)
         warn_of_empty_levels(data.classes, y, self.order)
-        return self.store(likelihood, make_result(optimum, self))
+        self.store(likelihood, make_result(optimum, self))
+        self.levels_ = data.classes
+        if not isinstance(y, OrderedLabels):  # as a formula's response is
+            self.classes_ = np.sort(data.classes)
+        return self
 
     @property
     def family(self) -> Family:  # type: ignore[override]
-        levels = getattr(self, "classes_", np.arange(2))
+        levels = getattr(self, "levels_", np.arange(2))
         return family_for(self.as_fitted().link, levels)
 
     def predict_proba(self, X: ArrayLike, *, offset: ArrayLike | None = None) -> Matrix:
@@ -218,7 +228,7 @@ class OrdinalRegression(ChoiceRegression):
         Returns
         -------
         ndarray of shape (n_rows, n_levels)
-            A column for each of `classes_`, from the lowest to the highest.
+            A column for each of `classes_`.
         """
         return np.exp(self._log_chances(X, offset))
 
@@ -235,7 +245,7 @@ class OrdinalRegression(ChoiceRegression):
         Returns
         -------
         ndarray
-            log P(level | x) for each level; or, of two, the log-odds of the higher.
+            log P for each of `classes_`; or, of two, the log-odds of the second.
         """
         logs = self._log_chances(X, offset)
         return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs
@@ -243,7 +253,27 @@ class OrdinalRegression(ChoiceRegression):
     def _log_chances(self, X: ArrayLike, offset: ArrayLike | None) -> Matrix:
         eta = [first_predictor(self, X, offset), *self.cuts_]
         levels = each_level(BETWEEN_CUTS[self.as_fitted().link], eta)
-        return np.array([terms.loglik for terms in levels]).T
+        return in_class_order(self, np.array([terms.loglik for terms in levels]).T)
+
+    def predict_interval(  # type: ignore[override]
+        self, X: ArrayLike, level: float = 0.95, *, offset: ArrayLike | None = None
+    ) -> Prediction:
+        """The probabilities of `predict_proba`, with their confidence intervals.
+
+        Parameters
+        ----------
+        X, level, offset
+            As in any regression's `predict_interval`.
+
+        Returns
+        -------
+        Prediction
+            The named tuple (estimate, lower, upper, se).
+        """
+        by_level = super().predict_interval(X, level, offset=offset)
+        if by_level.estimate.ndim == 1:  # of two levels, the higher
+            return by_level
+        return Prediction(*(in_class_order(self, part) for part in by_level))
 
     def odds_ratios(self, level: float = 0.95) -> Estimates:
         """e^β: how one more unit of a column multiplies the odds of a higher level.
@@ -313,7 +343,7 @@ class OrdinalRegression(ChoiceRegression):
         """
         model = copy(self)
         if params is not None and not self.__sklearn_is_fitted__():
-            model.classes_ = levels_for(self.order, params, X)
+            model.levels_ = levels_for(self.order, params, X)
         return ChoiceRegression.sample(
             model, X, seed=seed, params=params, offset=offset
         )

@@ -12,6 +12,7 @@ from ..base.data import (
 from ..base.errors import InputError
 from ..base.estimator import Estimator, with_options
 from ..base.formulas import WhatIf
+from ..base.labels import coded_classes
 from ..base.options import check_choice, check_flag
 from ..base.supervised import (
     check_given,
@@ -216,7 +217,8 @@ class Regression(Estimator):
         """
         surface = surface_of(self, X, params, exposure=exposure, offset=offset)
         y = call(surface.response.draw, surface.etas, np.random.default_rng(seed))
-        return self.classes_[y] if hasattr(self, "classes_") else y
+        classes = coded_classes(self)
+        return y if classes is None else classes[y]
 
     @np.errstate(all="ignore")
     def predict_interval(
@@ -309,7 +311,7 @@ class Regression(Estimator):
         array([4.])
         """
         check_flag("discrete", discrete)
-        result, classes = result_of(self), getattr(self, "classes_", None)
+        result, classes = result_of(self), coded_classes(self)
         more = {"exposure": exposure, "offset": offset, "sample_weight": sample_weight}
         rows = read_new_rows(self, X, True, **more)
         weights = np.ones(len(rows.X.values)) if rows.weights is None else rows.weights

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from simulated import ORDINALS, columns, differences, regression
+from sklearn.model_selection import KFold, cross_val_score
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import scratchmle as mle
@@ -120,10 +121,32 @@ def test_sums_by_level_are_the_chain_rule_over_every_cut(link):
 @pytest.mark.filterwarnings("ignore:A column-vector y")
 def test_a_categorical_gives_its_order(y):
     model = mle.OrdinalRegression().fit(X, y)
-    assert model.classes_.tolist() == WORDS
+    assert model.levels_.tolist() == WORDS
     assert model.result_.names[3:] == ["none|mild", "mild|bad", "bad|awful"]
-    assert_allclose(model.predict_proba(X), PLAIN.predict_proba(X))
+    assert model.classes_.tolist() == sorted(WORDS)
+    assert_allclose(
+        model.predict_proba(X), PLAIN.predict_proba(X)[:, np.argsort(WORDS)]
+    )
+    assert_allclose(model.predict_interval(X).estimate, model.predict_proba(X))
+    assert model.predict(X).tolist() == [WORDS[k] for k in PLAIN.predict(X)]
     assert_allclose(model.residuals(X, y), PLAIN.residuals(X, Y))
+
+
+def test_scikit_learn_scores_text_as_it_does_numbers():
+    scores = [
+        cross_val_score(
+            mle.OrdinalRegression(order=order),
+            X,
+            y,
+            cv=KFold(3),
+            scoring="neg_log_loss",
+        )
+        for order, y in [(WORDS, TEXT), (None, Y)]
+    ]
+    assert_allclose(*scores)
+    frame = pd.DataFrame({"x": X[:, 0], "y": TEXT})
+    by_formula = mle.OrdinalRegression(order=WORDS).fit_formula("y ~ x", frame)
+    assert by_formula.classes_.tolist() == WORDS
 
 
 def test_text_needs_an_order():
@@ -187,7 +210,7 @@ def test_an_empty_level_gives_the_limiting_fit(place):
     order = [*WORDS[:place], "odd", *WORDS[place:]]
     with pytest.warns(mle.BoundaryWarning, match="'odd'"):
         model = mle.OrdinalRegression(order=order).fit(X, TEXT)
-    assert model.classes_.tolist() == WORDS
+    assert model.levels_.tolist() == WORDS
     assert_allclose(model.result_.params, PLAIN.result_.params)
     weights = np.r_[1e-6, np.ones(len(Y))]
     near = mle.OrdinalRegression(order=order, weighting="frequency")
