@@ -60,6 +60,8 @@ class TestResult:
 
     @property
     def pvalue(self) -> float:
+        if np.isnan(self.statistic):
+            return np.nan
         if self.df_resid is not None:
             return float(scipy.special.fdtrc(self.df, self.df_resid, self.statistic))
         if self.effective_df is not None:

@@ -42,8 +42,9 @@ def of_distribution(
         )
         return family.quantile(q, *(np.float64(values[k]) for k in family.parameters))
 
-    estimate, root = linearize(result, quantiles)
-    se, z, ends = row_lengths(root), result.critical_value(level), family.ppf([0, 1])
+    estimate, covariance = linearize(result, quantiles)
+    se = row_lengths(covariance.root)
+    z, ends = result.critical_value(level), family.ppf([0, 1])
     pairs = zip(estimate, z * se, strict=True)
     lower, upper = np.transpose(
         [wald_interval(*pair, tuple(ends), ()) for pair in pairs]

@@ -126,6 +126,15 @@ class CustomLikelihood(BoundedLikelihood):
         call = with_data(function, what, parameters.values, data, named)
         return lambda theta: call(function, parameters.by_name(theta))
 
+    @cached_property
+    def _few(self) -> UserFunction | None:
+        """The function on a few of many rows, which can settle some questions cheaply."""
+        if (count := self.function.count) > 4 * FEW_ROWS and self.weights is None:
+            with suppress(InputError):  # a row's term may depend on the other rows
+                some = np.arange(0, count, count // FEW_ROWS | 1)
+                return on_rows(self.function, *self._arguments, some)[0]
+        return None
+
     # ---- Working coordinates
 
     @cached_property
@@ -135,14 +144,8 @@ class CustomLikelihood(BoundedLikelihood):
         is_unbounded = np.isinf(self._lower) & np.isinf(self._upper)
         if self._score or self._hessian or is_unbounded.sum() < 2:
             return None
-        if self.function.count > 4 * FEW_ROWS:  # a few rows can show that θ will do
-            some = np.arange(
-                0, self.function.count, self.function.count // FEW_ROWS | 1
-            )
-            with suppress(InputError):
-                few = on_rows(self.function, *self._arguments, some)[0]
-                if are_well_conditioned(few.predictors()):
-                    return None
+        if self._few and are_well_conditioned(self._few.predictors()):
+            return None
         return working_basis(self.function.predictors(), is_unbounded)
 
     @cached_property
@@ -162,17 +165,14 @@ class CustomLikelihood(BoundedLikelihood):
 
     def rows(self, theta: Vector) -> Vector:
         """Each row's ℓ. On a bound, where 0·log 0 would be NaN, it is the limit."""
-        values = self._call(theta)
         inward = (theta == self._lower) * 1.0 - (theta == self._upper)
-        if inward.any() and np.isnan(values).any():
-            least = np.maximum(np.spacing(np.abs(theta)), 1e-100)
-            nearer = self._call(theta + inward * least)
-            if not nearer.sum() > -1e50:  # as for σ = 0: no limit is in sight
-                return np.full(len(values), -np.inf)
-            near = self._call(theta + inward * least * 16)
-            limits = np.where(np.abs(nearer - near) < 1e-9, nearer, -np.inf)
-            values = np.where(np.isnan(values), limits, values)
-        return values
+        if not inward.any():
+            return self._call(theta)
+        least = inward * np.maximum(np.spacing(np.abs(theta)), 1e-100)
+        few = self._few
+        if few and np.isneginf(_with_limits(few.terms, theta, least)).any():
+            return np.full(self.n_rows, -np.inf)
+        return _with_limits(self._call, theta, least)
 
     def _call(self, theta: Vector) -> Vector:
         return self.function.terms(theta)[self._counted]
@@ -192,6 +192,8 @@ class CustomLikelihood(BoundedLikelihood):
         theta = self.to_user(phi)
         if not self.allows(theta):
             return outside(len(phi), order)
+        if order == 0:
+            return Sums(float(np.einsum("i,i", self._weights, self.rows(theta))))
         given = [None, self._score, self._hessian][: order + 1]
         missing = max(i for i, function in enumerate(given) if function is None)
         sums = None
@@ -243,6 +245,7 @@ class CustomLikelihood(BoundedLikelihood):
             n_rows=len(rows),
             n=float(self._weights[rows].sum()),
             _basis=self._basis,
+            _few=None,
             _counted=slice(None),
             _weights=self._weights[rows],
             _score=self._of_theta(self._own_score, "score", data, named),
@@ -342,3 +345,15 @@ class CustomLikelihood(BoundedLikelihood):
             "params_": self.parameters.by_name(params),
             "_labels": self.parameters.labels,
         }
+
+
+def _with_limits(terms: Callable, theta: Vector, least: Vector) -> Vector:
+    """The terms on a bound. `least` is a tiny step inward, for those that are NaN there."""
+    values = terms(theta)
+    if not np.isnan(values).any():
+        return values
+    nearer = terms(theta + least)
+    if nearer.sum() < -1e50:  # as for σ = 0
+        return np.full(len(values), -np.inf)
+    is_settled = np.abs(nearer - terms(theta + 16 * least)) < 1e-9
+    return np.where(np.isnan(values), np.where(is_settled, nearer, -np.inf), values)

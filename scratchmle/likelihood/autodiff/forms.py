@@ -10,6 +10,7 @@ how we follow a sum or an index. Its term is then one more Hessian of the same k
 """
 
 import heapq
+import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeAlias
@@ -88,7 +89,9 @@ class Totals:
         for form, slope in jet.slopes.items():
             columns, J = self._in_basis(form)
             slope = sum_to(form.shape, times(weights, slope), jet.value.shape)
-            score[columns] += slope.ravel() @ flat(J)  # Jᵀℓ′
+            score[columns] += (
+                slope.ravel() @ flat(J) if form.shape else slope * J
+            )  # Jᵀℓ′
         return score
 
     def row_scores(self, jet: Jet) -> Matrix:
@@ -156,7 +159,7 @@ class Totals:
 def flat(jacobian: Matrix) -> Matrix:
     if jacobian.ndim == 2:
         return jacobian
-    return jacobian.reshape(np.prod(jacobian.shape[:-1], dtype=int), jacobian.shape[-1])
+    return jacobian.reshape(math.prod(jacobian.shape[:-1]), jacobian.shape[-1])
 
 
 def sum_to(shape: tuple[int, ...], terms: Any, whole: tuple[int, ...]) -> Vector:

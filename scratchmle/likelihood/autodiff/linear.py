@@ -122,8 +122,8 @@ def parameters(kind: type, values: Any, places: Any, run: Run) -> Any:
         if j not in run.scalars:
             run.scalars[j] = Form([j], np.ones(1))
         return kind(values, {run.scalars[j]: 1.0}, {}, run)
-    columns = np.flatnonzero(np.bincount(places[places >= 0]))
-    form = Form(columns.tolist(), 1.0 * (places[..., None] == columns))
+    columns = sorted(set(places.ravel().tolist()) - {-1})
+    form = Form(columns, 1.0 * (places[..., None] == columns))
     jet = kind(values, {form: 1.0}, {}, run)
     jet.places, jet.is_shared = places, True
     return jet

@@ -75,10 +75,10 @@ BINARY: dict[str, dict[str, Callable]] = {
     "multiply":  dict(x=lambda x, y, f: y, y=lambda x, y, f: x, xy=lambda x, y, f: 1.0),
     "divide":    dict(x=lambda x, y, f: 1 / y, y=lambda x, y, f: f / -y,
                       xy=lambda x, y, f: -1 / y / y, yy=lambda x, y, f: f / y * (2 / y)),
-    "power":     dict(x=lambda x, y, f: monomial(y, x, y - 1),
+    "power":     dict(x=lambda x, y, f: monomial(y, x, y, f, 1),
                       y=lambda x, y, f: xlogy(f, x),
-                      xx=lambda x, y, f: monomial(y * (y - 1), x, y - 2),
-                      xy=lambda x, y, f: x ** (y - 1) * (1 + y * np.log(x)),
+                      xx=lambda x, y, f: monomial(y * (y - 1), x, y, f, 2),
+                      xy=lambda x, y, f: monomial(1 + y * np.log(x), x, y, f, 1),
                       yy=lambda x, y, f: xlogy(xlogy(f, x), x)),
     "logaddexp": dict(x=lambda x, y, f: expit(x - y), y=lambda x, y, f: expit(y - x),
                       xx=lambda x, y, f: logistic_density(x - y),
@@ -110,15 +110,18 @@ def expit(x: Term) -> Term:
 
 
 def xlogy(x: Term, y: Term) -> Term:
-    return scipy.special.xlogy(x, y)  # x log y, which is 0 if x is
+    return x * np.log(y if np.all(x) else np.where(x == 0, 1.0, y))  # 0 if x is
 
 
 def ratio(x: Term, y: Term) -> Term:
     return x / np.where(x == 0, 1.0, y)  # x/y, which is 0 if x is
 
 
-def monomial(c: Term, x: Term, power: Term) -> Term:
-    return c * x ** np.where(c == 0, 0.0, power)[()]  # c·xᵖ, which is 0 if c is
+def monomial(c: Term, x: Term, y: Term, f: Term, k: int) -> Term:
+    """c·xʸ⁻ᵏ, which is 0 if c is. To divide f = xʸ by x is quicker, where that is safe."""
+    if np.min(f, initial=1) > 1e-100 and np.max(f, initial=1) < 1e100 and np.all(x):
+        return c * (f / x if k == 1 else f / x / x)
+    return c * x ** np.where(c == 0, 0.0, y - k)[()]
 
 
 def logistic_density(x: Term) -> Term:
