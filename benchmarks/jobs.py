@@ -149,7 +149,9 @@ def censored(model, fitter, way, *shape):
         log_spread = rival.params_[rival._ancillary_parameter_name]
         return np.append(slopes[["Intercept", *columns]], np.exp(log_spread))
 
-    return Job(ours, {"lifelines": theirs}, data_bytes=X.nbytes)
+    # lifelines gets no nearer than 2e-5 to the top of a log-normal likelihood.
+    tolerance = 1e-4 if fitter is lifelines.LogNormalAFTFitter else 1e-6
+    return Job(ours, {"lifelines": theirs}, tolerance, X.nbytes)
 
 
 def tobit(*shape):
