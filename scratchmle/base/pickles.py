@@ -4,7 +4,7 @@ from typing import Any
 
 from .errors import InputError
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 class Stamp:

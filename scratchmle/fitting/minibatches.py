@@ -200,12 +200,7 @@ class Walk:
     def _distance(self) -> float:
         if self.sums.hessian is None or not _is_finite(self.sums):
             return math.nan
-        distance = decrement(self.sums)
-        if self.problem.unit == 1:
-            return distance
-        # Least squares climbs −½ RSS. How far that is depends on σ at the top.
-        top = self._height(self.whole(self.phi), self.sums.value + distance**2 / 2)
-        return math.sqrt(2 * max(top - self._height_here(), 0))
+        return decrement(self.sums) / math.sqrt(self.problem.variance)
 
     def _height(self, phi: Vector, value: float) -> float:
         return self.problem.describe(phi, value)[1]

@@ -9,6 +9,6 @@ Read them in this order:
 4. passes.py and threads.py: that pass on several cores.
 
 The classifiers' kernels use the same tricks: stumps.pxi and votes.pxi for AdaBoost
-(after stump_loops.py), gaussians.pxi and words.pxi for Bayes' rule. compiled.pyx lists
-the .pxi files, and backend.py chooses what runs.
+(after stump_loops.py), gaussians.pxi and words.pxi for Bayes' rule, and mixtures.pxi
+for EM. compiled.pyx lists the .pxi files, and backend.py chooses what runs.
 """

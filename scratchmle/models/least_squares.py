@@ -167,10 +167,18 @@ class SumOfSquares(RegressionLikelihood):
             return np.append(self.to_user(phi), sigma), loglik
 
         unit = self.rss_at_level / self.n or 1.0
+        # The trace counts in standard errors, which only the top's σ can give.
+        fall = self.moment @ np.linalg.solve(self.gram + self.penalty, self.moment)
+        variance = max((self.rss_at_level - fall) / self.n, 1e-14 * unit)
         return (
             super()
             .problem()
-            ._replace(names=self.names_with_sigma, unit=unit, describe=describe)
+            ._replace(
+                names=self.names_with_sigma,
+                unit=unit,
+                describe=describe,
+                variance=variance,
+            )
         )
 
     def read_start(self, start: Params) -> Vector:

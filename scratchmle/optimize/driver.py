@@ -31,6 +31,7 @@ class Problem(NamedTuple):
     jump: Callable[[Vector, float, Vector], Vector | None] | None = None
     information: Callable[[Vector], Matrix] | None = None  # E[−H], for Fisher scoring
     hessian_diagonal: Callable[[Vector], Vector] | None = None  # for L-BFGS
+    variance: float = 1.0  # σ² at the top, if the function is −½ RSS and not ℓ
 
 
 @dataclass
@@ -68,7 +69,7 @@ def maximize(problem: Problem, start: Vector, solver: Solver, trace: Trace) -> C
         distance = rule.distance if rule.is_exact else math.nan
         if not rule.is_exact and (is_last or problem.hessian_is_cheap):
             distance = decrement(f.at(phi, 2))
-        distance /= math.sqrt(problem.unit)
+        distance /= math.sqrt(problem.variance)
         params, value = problem.describe(phi, sums.value)
         if step_number or not trace.ends_at(params):  # one climb may continue another
             trace.record(params, value, distance, solver.name)

@@ -149,3 +149,14 @@ def test_the_distance_is_exact_or_missing(options, n):
     ]
     assert_allclose(trace.distance[known], exact, rtol=1e-6, atol=1e-9)
     assert known[0] and known[-1] and known.all() == (n == 500)
+
+
+def test_the_distance_of_least_squares_is_in_standard_errors():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 2))
+    y = X @ [30, -20] + rng.normal(size=200)
+    top = mle.LinearRegression(cov="hessian").fit(X, y).result_
+    trace = mle.LinearRegression(solver="gradient", n_steps=2).fit(X, y).result_.trace
+    gaps = (trace.params - top.params)[:, :3]
+    squares = np.sum(gaps * np.linalg.solve(top.cov[:3, :3], gaps.T).T, axis=1)
+    assert_allclose(trace.distance, np.sqrt(squares), rtol=1e-6)
