@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.types import Matrix
+from ..base.types import Matrix, Vector
 from ..likelihood.fixed import interior
 from ..linalg import is_well_conditioned
 from .chi_bar import mixture_weights
@@ -49,10 +49,7 @@ def covariance_near(fit: Revisit, signs: Mapping[int, int]) -> Matrix:
     own = result.cov[np.ix_(places, places)]
     if len(signs) < 2 or np.isfinite(own).all():
         return own
-    phi = fit.phi.copy()
-    for j, sign in inward(result, fit.likelihood.pinned(phi)).items():
-        if j in signs:
-            phi[j] = _just_inside(fit, j, sign)
+    phi = just_inside(fit, places)
     inside, free = interior(fit.likelihood, phi)
     information = -inside.sums(phi[free], 2).hessian
     if not is_well_conditioned(information, 1e-10):
@@ -64,12 +61,16 @@ def covariance_near(fit: Revisit, signs: Mapping[int, int]) -> Matrix:
     return A @ np.linalg.solve(information, A.T)
 
 
-def _just_inside(fit: Revisit, j: int, sign: int) -> float:
-    """A value at which ℓ has dropped by less than 0.1, whatever the parameter's unit."""
-    phi, step = fit.phi.copy(), 1e6 * (1 + abs(fit.phi[j]))
-    for _ in range(60):
-        phi[j] = fit.phi[j] + sign * step
-        if fit.top - fit.likelihood.log_posterior(phi, 0).value < 0.1:
-            break
-        step /= 4
-    return float(phi[j])
+def just_inside(fit: Revisit, places: list[int]) -> Vector:
+    """The estimate, with any of these that are on a bound moved in by a drop of under 0.1."""
+    moved = fit.phi.copy()
+    for j, sign in inward(fit.result, fit.likelihood.pinned(fit.phi)).items():
+        if j not in places:
+            continue
+        phi, step = fit.phi.copy(), 1e6 * (1 + abs(fit.phi[j]))
+        for _ in range(60):
+            phi[j] = moved[j] = fit.phi[j] + sign * step
+            if fit.top - fit.likelihood.log_posterior(phi, 0).value < 0.1:
+                break
+            step /= 4
+    return moved

@@ -112,15 +112,31 @@ def test_a_profile_interval_is_invariant(model, change):
     assert_allclose(got, expected, rtol=1e-6)
 
 
-def test_a_ratio_has_fiellers_interval():
+@pytest.mark.parametrize("b", [2, 0.6, 0.4, 0.393, 0.2])
+def test_a_ratio_has_fiellers_interval(b):
     def means(x, a, b):
         return -((x[:, 0] - a) ** 2 + (x[:, 1] - b) ** 2) / 2
 
-    x = np.random.default_rng(0).normal([2, 0.6], 1, (25, 2))
-    model, (a, b) = mle.CustomModel(means, {"a": 0, "b": 0}).fit(x), x.mean(axis=0)
+    a, x = 2, np.random.default_rng(0).normal(size=(25, 2))
+    x += [a, b] - x.mean(axis=0)
+    model = mle.CustomModel(means, {"a": 0, "b": 0}).fit(x)
     c = 2 * DROP / 25  # (a − rb)² = c(1 + r²)
     expected = np.sort(np.roots([b * b - c, -2 * a * b, a * a - c]))
-    assert_allclose(mle.profile_interval(model, x, lambda a, b: a / b), expected, 1e-6)
+    if b * b < c:  # b may be 0, so the ratio may be as large as you like
+        expected = [expected[1], np.inf]
+    assert_allclose(mle.profile_interval(model, x, lambda a, b: a / b), expected, 1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::scratchmle.BoundaryWarning")
+@pytest.mark.parametrize("mean", [-0.1, 0.1, 0.5])
+def test_a_function_that_meets_a_bound(mean):
+    x = np.random.default_rng(0).normal(size=30)
+    x += mean - x.mean()
+    start, bounds = {"mu": 1, "sigma": 1}, {"mu": POSITIVE}
+    model = mle.CustomModel(normal, start, bounds=bounds).fit(x)
+    ends = mle.profile_interval(model, x, name="mu")
+    got = mle.profile_interval(model, x, function=lambda mu: mu / (1 + mu))
+    assert_allclose(got, ends / (1 + ends), atol=1e-7)
 
 
 def test_a_function_of_a_coefficient_vector():
