@@ -158,7 +158,7 @@ def counted_weights(model: Estimator, more: Mapping[str, Any]) -> Any:
 
 def _response(model: Estimator, formula: Formula, y: Vector) -> Vector:
     if "order" in (options := model.get_params()):  # its classes are ranked
-        ranks = formula.ranks if options["order"] is None else options["order"]
+        ranks: Any = formula.ranks if options["order"] is None else options["order"]
         return y if np.ndim(ranks) != 1 else OrderedLabels.of(y, np.array(ranks))
     if model.role == "classifier" and formula.classes is not None:
         return OrderedLabels.of(y, formula.classes)

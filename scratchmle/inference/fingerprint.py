@@ -146,8 +146,9 @@ def _sketch(design: Design) -> Sketch:
         every = _folded(rows, slice(None))
         return Sketch(every, every)
     some = _folded(rows, (PLACES * (len(rows.X) / SAMPLE)).astype(int))
-    every = _folded(rows, slice(None)) if len(unseen(some.matrix())) else None
-    return Sketch(some, every, _checksums(design))
+    if len(unseen(some.matrix())):
+        return Sketch(some, _folded(rows, slice(None)), _checksums(design))
+    return Sketch(some, None, _checksums(design))
 
 
 def _checksums(design: Design) -> Vector:

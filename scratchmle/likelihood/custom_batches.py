@@ -1,4 +1,4 @@
-"""The user's function on a few rows of its data, for minibatch steps."""
+"""The user's function on a few rows of its data, for minibatch steps and the warm start."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def on_rows(
     call = with_data(whole.function, "row_loglik", whole.parameters.values, data, named)
     try:
         batch = UserFunction(whole.function, call, whole.parameters, len(rows))
-    except (InputError, IndexError) as error:  # it did run on all the rows
+    except Exception as error:  # it did run on all the rows
         raise not_by_rows_error() from error
     expected = whole.at_start[rows]
     if batch.count != len(rows) or not np.allclose(

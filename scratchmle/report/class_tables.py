@@ -24,17 +24,21 @@ def gaussian_table(model: Any, kind: str, deviations: Matrix) -> Table:
 
 
 def word_table(model: Any, alpha: float, words: Any) -> Table:
-    """With each class's most telling words: those with most θ·log(θ/θ̄)."""
-    theta = np.exp(model.feature_log_prob_)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        telling = np.nan_to_num(theta * np.log(theta / theta.mean(axis=0)))
+    """With each class's most telling words: those with most log(θ/θ of the others).
+
+    Each count is raised by 1, whatever `alpha` is, or one rare word would tell infinitely.
+    """
+    counts = model.feature_count_
+    own, others = counts + 1, counts.sum(axis=0) - counts + 1
+    theta = own / own.sum(axis=1, keepdims=True)
+    telling = np.log(theta / (others / others.sum(axis=1, keepdims=True)))
     rows = _sizes(model)
     rows.append(["words", *(f"{n:,.12g}" for n in model.feature_count_.sum(axis=1))])
     for rank, best in enumerate(np.argsort(-telling, kind="stable").T[:TOP_WORDS], 1):
         names = [_name(model, j) if words is None else str(words[j]) for j in best]
         rows.append([f"telling word {rank}", *names])
     title = f"Multinomial naive Bayes, {theta.shape[1]:,} words, alpha = {alpha:g}"
-    note = "A telling word is common in its class, and rarer in the others."
+    note = "A telling word is many times commoner in its class than in the others."
     return _table(title, model, rows, [note])
 
 

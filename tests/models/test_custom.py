@@ -410,3 +410,22 @@ def test_z_test_of_a_bounded_parameter_whose_range_has_0_inside():
     )
     z = DAYS.mean() / DAYS.std() * np.sqrt(150)
     assert_allclose(model.fit(DAYS).result_.statistics, [z, np.nan])
+
+
+@pytest.mark.parametrize("kind", ["by rows", "centred", "whole only"])
+def test_many_rows_give_the_same_fit_by_any_route(kind):
+    def normal(X, y, b0, beta, sigma):
+        assert kind != "whole only" or len(y) == 20_000
+        mean = b0 + (X - X.mean(axis=0) if kind == "centred" else X) @ beta
+        return -np.log(sigma) - ((y - mean) / sigma) ** 2 / 2
+
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20_000, 2))
+    X -= X.mean(axis=0)
+    y = X @ [1, 2] + rng.normal(size=len(X))
+    start, bounds = {"b0": 0, "beta": [0, 0], "sigma": 1}, {"sigma": (0, None)}
+    got = mle.CustomModel(normal, start, bounds=bounds).fit(X, y).result_
+    want = mle.LinearRegression(cov="hessian").fit(X, y).result_
+    assert got.trace.stages[0].startswith("subsample") == (kind != "whole only")
+    assert_allclose(got.params, want.params, atol=1e-8)
+    assert_allclose(got.se, want.se, rtol=1e-7)

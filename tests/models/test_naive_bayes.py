@@ -117,3 +117,12 @@ def test_grid_search_summary_and_pickle():
     saved = pickle.dumps(model.fit(X, y))
     assert len(saved) < 3_000
     assert_array_equal(pickle.loads(saved).predict_proba(X), model.predict_proba(X))
+
+
+def test_a_telling_word_is_not_merely_common():
+    counts = pd.DataFrame(
+        {"the": [600, 500], "and": [400, 500], "Emma": [20, 0], "Anne": [0, 20]}
+    )
+    summary = mle.MultinomialNaiveBayes().fit(counts, ["a", "b"]).summary()
+    (line,) = (row for row in summary.splitlines() if row.startswith("telling word 1"))
+    assert line.split()[-2:] == ["Emma", "Anne"]
