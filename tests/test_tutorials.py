@@ -16,8 +16,8 @@ import requests
 from shared_files import data_path, expected_case
 
 TUTORIALS = Path(__file__).parents[1] / "tutorials"
-LESSONS = sorted(TUTORIALS.glob("[0-9][0-9]_*.py"))
-SOLUTIONS = sorted(TUTORIALS.glob("solutions/[0-9][0-9]_*.py"))
+LESSONS = sorted(TUTORIALS.glob("[0-9][0-9]*_*.py"))
+SOLUTIONS = sorted(TUTORIALS.glob("solutions/[0-9][0-9]*_*.py"))
 
 each_script = pytest.mark.parametrize(
     "script", LESSONS + SOLUTIONS, ids=lambda path: f"{path.parent.name}/{path.stem}"

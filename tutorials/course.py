@@ -1,6 +1,8 @@
 """What every lesson needs: its data, and somewhere to put its figures."""
 
+import base64
 import os
+import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -69,4 +71,18 @@ def show(name):
         path = figure_path(f"{name}.png")
         figure.savefig(path, dpi=120, bbox_inches="tight")
         plt.close(figure)
+        print(f"[Saved {path}]")
+
+
+def play(file_name):
+    """Play a GIF that was saved to `figure_path(file_name)`, or else say where it is."""
+    path = figure_path(file_name)
+    if not path.is_file():
+        raise FileNotFoundError(f"Save the animation to {path} before playing it.")
+    if "ipykernel" in sys.modules:  # a notebook
+        from IPython.display import HTML, display
+
+        gif = base64.b64encode(path.read_bytes()).decode()
+        display(HTML(f'<img src="data:image/gif;base64,{gif}" alt="{path.stem}">'))
+    else:
         print(f"[Saved {path}]")
