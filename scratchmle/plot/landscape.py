@@ -16,6 +16,16 @@ from ..inference.restricted import Revisit
 from ..inference.revisit import any_result
 from .style import COLORS, Axes, label_axes
 
+# From the foot to the top. The darkest still lets a line in any of COLORS be seen.
+SHADES = ("#86A9BD", "#A9D3C5", "#E3EFC0", "#FFF8CF")
+
+
+def round_drops(depth: float, count: int = 6) -> Vector:
+    """The largest numbers of the series 1, 2, 5, 10, ... that are at most `depth`."""
+    powers = 10.0 ** (math.floor(math.log10(depth)) - np.arange(count))
+    series = np.outer(powers, [5, 2, 1]).ravel()
+    return series[series <= depth][:count]
+
 
 def pick(names: list[str], params: Any) -> list[str]:
     """The parameters that the user named: one name, or several."""
@@ -133,21 +143,20 @@ class Landscape:
         from matplotlib.colors import LinearSegmentedColormap
 
         (x, y), top = lines, heights.max()
+        if x[0] <= self.estimate[0] <= x[-1] and y[0] <= self.estimate[1] <= y[-1]:
+            top = np.fmax(
+                top, self.height(self.estimate)
+            )  # it lies between grid points
         depth = np.quantile(top - np.ma.compressed(heights), 0.95) or 1.0
-        # Drops that grow as squares put a parabola's contours at even distances.
-        drops = depth * np.linspace(1, 0, 10)[:-1] ** 2
-        levels = np.round(top - drops, -math.floor(math.log10(drops[-1])))
-        shades = LinearSegmentedColormap.from_list("", ["#FFFFFF", "#C5D0DA"])
-        bands = ax.contourf(
-            x, y, heights, levels, colors=shades(np.linspace(0, 1, 10)), extend="both"
-        )
-        ax.contour(
-            x, y, heights, levels, colors="#A9B4BE", linewidths=0.5, linestyles="-"
-        )
-        bar = ax.figure.colorbar(
-            bands, ax=ax, ticks=levels[::2], format="%.10g", extendrect=True, pad=0.02
-        )
-        bar.set_label(self.title)
+        levels = [*-round_drops(depth), 0]
+        shades = LinearSegmentedColormap.from_list("", SHADES)
+        colors = shades(np.linspace(0, 1, len(levels)))
+        bands = ax.contourf(x, y, heights - top, levels, colors=colors, extend="min")
+        outline: dict[str, Any] = {"linewidths": 0.5, "linestyles": "-", "alpha": 0.6}
+        ax.contour(x, y, heights - top, levels[:-1], colors="#51666F", **outline)
+        bar = ax.figure.colorbar(bands, ax=ax, extendrect=True, pad=0.02)
+        bar.set_ticks(levels, labels=[f"{z:,g}".replace("-", "−") for z in levels])
+        bar.set_label(f"{self.title}, relative to the top")
         bar.ax.spines[:].set_visible(False)
         bar.ax.tick_params(labelsize="small")
         ax.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..base.estimator import Estimator
 from ..base.options import check_number
+from ..base.types import Vector
 from ..inference.chi_square import critical_drop
 from .landscape import Landscape
 from .style import COLORS, GREY, INK, Axes, Names, axes, legend
@@ -27,7 +28,8 @@ def likelihood(
 
     The bars are `result_.conf_int(level)`. The dashed line encloses the values that a
     likelihood-ratio test does not reject; it is drawn only for a regular maximum.
-    The height includes any log-prior.
+    At any other, the bar meets the curve at the interval's end. The height includes any
+    log-prior, and contours show it relative to the top.
 
     Parameters
     ----------
@@ -80,6 +82,8 @@ def likelihood(
     ax = axes(ax)
     if len(land.names) == 1:
         land.draw_curve(ax, lines, heights)
+        if has_intervals and not is_regular:  # Wilks's drop does not apply
+            cut = _lower_end(land, intervals[0], top)
         peak, bars = (land.estimate[0], top), (intervals[0], [cut, cut])
         if has_cut:
             ax.axhline(cut, **dashed)
@@ -105,6 +109,12 @@ def likelihood(
     shown += _draw_cliffs(ax, land)[:1]
     legend(ax, shown)
     return ax
+
+
+def _lower_end(land: Landscape, interval: Vector, top: float) -> float:
+    """The height of the curve at the lower of an interval's two ends."""
+    heights = [land.height([end]) for end in interval]
+    return min(filter(math.isfinite, heights), default=top)
 
 
 def _draw_cliffs(ax: Axes, land: Landscape) -> list[Any]:

@@ -53,6 +53,28 @@ def test_the_curve_is_the_profile_likelihood(offset):
     np.testing.assert_allclose(cut, r.loglik - stats.chi2.ppf(0.9, 1) / 2)
 
 
+@pytest.mark.parametrize("n", [10, 300, 20_000])
+def test_contours_are_round_drops_from_the_top(n):
+    x = np.random.default_rng(n).normal(size=n)
+    ax = mle.plot.likelihood(mle.distributions.Normal().fit(x), x)
+    ticks = [label.get_text() for label in ax.figure.axes[1].get_yticklabels()]
+    assert ticks[-1] == "0"
+    assert all(tick.strip("−0.") in {"1", "2", "5"} for tick in ticks[:-1])
+    rings = ax.collections[1]
+    mu, sigma = rings.allsegs[list(rings.levels).index(-1)][0].T
+    heights = stats.norm.logpdf(x[:, None], mu, sigma).sum(axis=0)
+    top = stats.norm.logpdf(x, x.mean(), x.std()).sum()
+    assert heights - top == pytest.approx(-1, abs=0.02)
+
+
+def test_an_exact_interval_is_drawn_where_the_curve_meets_its_end():
+    x = np.random.default_rng(0).uniform(0, 3, 20)
+    ax = mle.plot.likelihood(mle.distributions.Uniform(low=0).fit(x), x)
+    (bar,) = [drawn for drawn in ax.lines if drawn.get_label() == "95% interval"]
+    # ℓ = −n log θ, and the interval ends where (max/θ)ⁿ = 0.05.
+    assert bar.get_ydata() == pytest.approx([-20 * np.log(x.max()) + np.log(0.05)] * 2)
+
+
 def test_the_dashed_contour_is_the_likelihood_ratio_region():
     model = mle.LogisticRegression().fit(X[:, :1], y)
     ax = mle.plot.likelihood(model, X[:, :1], y)
