@@ -1,4 +1,4 @@
-"""What every lesson needs: its data, and somewhere to put its figures."""
+"""What every lesson needs: its data, and a way to show its figures."""
 
 import base64
 import os

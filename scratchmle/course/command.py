@@ -9,7 +9,7 @@ from .files import write
 from .running import SECONDS, check
 from .track import TRACK
 
-ABOUT_COURSE = "Write the lessons, their data and the exercises into a folder."
+ABOUT_COURSE = "Write the lessons, their notebooks, data and exercises into a folder."
 ABOUT_CHECK = "Check your exercises, and stop at the first thing to mend."
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import InputError
+from .notebooks import notebook_of
 
 # A wheel has a copy of tutorials/ beside this file. An editable install has the original.
 HERE = Path(__file__).resolve().parent
@@ -12,6 +13,7 @@ IN_WHEEL, IN_CLONE = HERE / "tutorials", HERE.parents[1] / "tutorials"
 TUTORIALS = IN_WHEEL if IN_WHEEL.is_dir() else IN_CLONE
 STUBS, SOLUTIONS = TUTORIALS / "exercises", TUTORIALS / "solutions" / "exercises"
 SUFFIXES = {".py", ".pyx", ".md", ".csv", ".txt"}
+LESSON = "[0-9][0-9]*_*.py"  # as in 01_likelihood.py and 01b_standard_errors.py
 
 
 class Written(NamedTuple):
@@ -34,11 +36,22 @@ def course_files() -> list[Path]:
     )
 
 
+def contents() -> dict[Path, bytes]:
+    """What a learner gets: the course's files, and a notebook beside each lesson."""
+    files = {}
+    for name in course_files():
+        files[name] = (TUTORIALS / name).read_bytes()
+        if name.match(LESSON):
+            script = (TUTORIALS / name).read_text("utf-8")
+            files[name.with_suffix(".ipynb")] = notebook_of(script).encode()
+    return files
+
+
 def write(folder: str | os.PathLike[str]) -> Written:
     """Copy the lessons, their data, the exercises and the solutions into a folder.
 
-    No file that exists is changed. So to start an exercise afresh, delete its file and
-    call this again.
+    Each lesson is written as a script and as a notebook. No file that exists is changed.
+    So to start an exercise afresh, delete its file and call this again.
 
     Parameters
     ----------
@@ -53,7 +66,7 @@ def write(folder: str | os.PathLike[str]) -> Written:
     if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
         raise InputError(f"folder must be a path, such as 'my-course', not {folder!r}.")
     written = Written(Path(folder).expanduser(), [], [], [])
-    files = course_files()
+    files = contents()
     for needed in {
         parent for name in files for parent in (written.folder / name).parents
     }:
@@ -63,8 +76,8 @@ def write(folder: str | os.PathLike[str]) -> Written:
                 "it, or choose another folder."
             )
 
-    for name in files:
-        target, content = written.folder / name, (TUTORIALS / name).read_bytes()
+    for name, content in files.items():
+        target = written.folder / name
         if os.path.lexists(target):
             written.kept.append(name)
             if not target.is_file() or target.read_bytes() != content:

@@ -1,10 +1,13 @@
 """The course has one source, and a learner's copy of it is never overwritten."""
 
+import json
 import re
 import socket
 import tomllib
 from pathlib import Path
 
+import jupytext
+import nbformat
 import pytest
 from machine import run_python
 
@@ -40,9 +43,35 @@ def test_it_writes_the_whole_course_with_no_network(tmp_path, monkeypatch):
         for path in (ROOT / "tutorials").glob(pattern)
         if "__pycache__" not in path.parts
     }
-    assert set(written.new) == expected
+    notebooks = {
+        name.with_suffix(".ipynb") for name in expected if name.name[0].isdigit()
+    }
+    assert set(written.new) == expected | notebooks
     for name in expected:
         assert (folder / name).read_bytes() == (ROOT / "tutorials" / name).read_bytes()
+
+
+def test_each_notebook_is_valid_and_has_the_cells_that_jupytext_finds(tmp_path):
+    course.write(tmp_path)
+    paths = list(tmp_path.rglob("*.ipynb"))
+    assert paths
+    for path in paths:
+        nbformat.validate(json.loads(path.read_bytes()))  # it warns of a missing id
+        ours = nbformat.read(path, as_version=nbformat.NO_CONVERT)
+        theirs = jupytext.read(path.with_suffix(".py"))
+        assert ours.metadata.kernelspec.name == "python3"
+        assert [(cell.cell_type, cell.source) for cell in ours.cells] == [
+            (cell.cell_type, cell.source.strip("\n")) for cell in theirs.cells
+        ]
+
+
+def test_a_notebook_that_was_worked_in_is_kept(tmp_path):
+    course.write(tmp_path)
+    mine = tmp_path / "01_likelihood.ipynb"
+    mine.write_text("my notes")
+    again = course.write(tmp_path)
+    assert (again.new, again.different) == ([], [Path(mine.name)])
+    assert mine.read_text() == "my notes"
 
 
 def test_it_restores_what_is_missing_and_overwrites_nothing(tmp_path, capsys):

@@ -1,6 +1,6 @@
 """Exercise 14. The likelihood in Cython
 
-Read first: 15_vector_instructions.py
+Read first: 14d_cython_step_by_step.py
 
 Cython is Python with C types, and `scratchmle check` compiles this file for you. A loop
 over typed numbers becomes a loop in C. A name with no type may stay a Python object.

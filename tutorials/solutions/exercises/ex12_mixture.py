@@ -1,6 +1,6 @@
 """Exercise 12. EM for a mixture of normals
 
-Read first: 10_heavy_tails.py
+Read first: 10b_mixtures_and_em.py
 
 Each of the n values in x came from one of K normal components, and nobody wrote down
 which. If we knew, the fit would be exercise 2, K times over. So EM shares each value out

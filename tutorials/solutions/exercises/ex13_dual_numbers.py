@@ -1,6 +1,6 @@
 """Exercise 13. Dual numbers: derivatives without calculus
 
-Read first: 14_your_own_likelihood.py
+Read first: 14b_automatic_differentiation.py
 
 A dual number is a value u that carries its derivative u′ along with it. Teach each
 operation its own rule, and any formula built from them finds its exact derivative.

@@ -1,6 +1,6 @@
 """Exercise 15. The likelihood, score and Hessian in one loop
 
-Read first: 15_vector_instructions.py
+Read first: 14d_cython_step_by_step.py
 
 Your NumPy functions each find η and p again, and each makes its own trips through
 memory. One loop can visit a row once, and add its share to all three sums.
