@@ -180,7 +180,8 @@ assert all(likelihood(p, larger) == 0 for p in grid)
 # all the way to the edge, $p = 0$. That is still $h/n$, and likewise if all are yes.)
 #
 # To *fit* a model is to estimate its parameters. In the library, `fit` does that, and what
-# it learns has a name that ends in an underscore.
+# it learns has a name that ends in an underscore: `p_` is $\hat p$, and `result_` holds the
+# details, such as the height of the top.
 
 
 # %%
@@ -262,7 +263,8 @@ print(f"The MLE is p = {coin.p_:.4f}, where log L = {coin.result_.loglik:.2f}.")
 # seen this formula with $n-1$ in place of $n$. Lesson 2 compares the two.)
 #
 # Wages are not bell-shaped, since a few are very large. Their logs nearly are, so we fit
-# those.
+# those. In the code, `Normal(mu=..., sigma=...)` is one particular curve, and its `logpdf`
+# gives each row's $\ell_i$.
 
 
 # %%
@@ -303,10 +305,11 @@ hill = [[Normal(mu=m, sigma=s).logpdf(x).sum() for m in mus] for s in sigmas]
 assert np.max(hill) <= bell.result_.loglik
 
 ax = mle.plot.axes()
-ax.clabel(ax.contour(mus, sigmas, hill, [-426, -422, -419, -417], colors="C0"))
-ax.plot(mu, sigma, "ko", label=f"the MLE: ℓ = {bell.result_.loglik:.1f}")
-ax.set(xlabel="mean μ", ylabel="standard deviation σ")
-ax.legend(frameon=False)
+levels = [-426, -422, -419, -417]
+ax.clabel(ax.contour(mus, sigmas, hill, levels, colors="C0", linestyles="-"))
+ax.plot(mu, sigma, "ko")
+ax.text(mu, sigma + 0.005, "the MLE", ha="center")
+ax.set(title="log-likelihood", xlabel="mean μ", ylabel="standard deviation σ")
 course.show("01_hill")
 
 # %% [markdown]
@@ -316,9 +319,9 @@ course.show("01_hill")
 # go. Later catch $C$, and count the $R$ that have marks. Our model is that every set of $C$
 # fish is equally likely to be the second catch.
 #
-# Write $\binom{N}{C}$ for the number of ways to choose $C$ fish from $N$. A catch like ours
-# takes $R$ of the $M$ marked fish, and $C-R$ of the $N-M$ others. So the share of all
-# possible catches that are like ours is
+# Write $\binom{N}{C}$ for the number of ways to choose $C$ fish from $N$: in Python,
+# `math.comb(N, C)`. A catch like ours takes $R$ of the $M$ marked fish, and $C-R$ of the
+# $N-M$ others. So the share of all possible catches that are like ours is
 #
 # $$
 # L(N) = \frac{\binom{M}{R}\binom{N-M}{C-R}}{\binom{N}{C}}.
@@ -336,7 +339,8 @@ course.show("01_hill")
 #
 # $N$ is a whole number, so there is no slope to set to zero. Compare neighbours instead.
 # From $\binom{a}{b} = \frac{a!}{b!\,(a-b)!}$, raising $a-1$ to $a$ multiplies the number of
-# ways by $a/(a-b)$. Use that once above the line and once below:
+# ways by $a/(a-b)$. Going from $N-1$ to $N$ does that to $\binom{N-M}{C-R}$ above the line,
+# and to $\binom{N}{C}$ below it, so
 #
 # $$
 # \frac{L(N)}{L(N-1)} = \frac{(N-M)(N-C)}{(N-M-C+R)\,N}.
@@ -346,7 +350,8 @@ course.show("01_hill")
 # denominator share $N^2 - MN - CN$, and what is left is $MC$ in one and $RN$ in the other.
 # So $L$ rises while $N < MC/R$, and $\hat N$ is $MC/R$, rounded down. In the table, that is
 # $15/2$ rounded down, or 7. It makes sense, too: the marked share of the lake, $M/N$, is
-# matched to the marked share of the catch, $R/C$.
+# matched to the marked share of the catch, $R/C$. (If $MC/R$ is whole, it ties with the size
+# just below.)
 #
 # To try it where we know the truth, let our 534 workers be the fish, and simulate the two
 # catches.

@@ -171,8 +171,10 @@ course.show("01b_intervals")
 # allows for nothing but the luck of the draw: if union members were less willing to answer,
 # no formula here would know.
 #
+# ## Where 1.92 came from
+#
 # Now we can explain lesson 1's 1.92. Near its top, a smooth curve is nearly a parabola.
-# Taylor's formula says which:
+# Taylor's formula gives the parabola with the same height, slope and second derivative:
 #
 # $$
 # \begin{aligned}
@@ -190,7 +192,8 @@ course.show("01b_intervals")
 # $$
 #
 # At 1.96 standard errors, that is $1.96^2/2 = 1.92$. If $\ell$ is a parabola, the
-# likelihood interval and the Wald interval are the same.
+# likelihood interval and the Wald interval are the same. In a large sample it nearly is, so
+# lesson 1's likelihood interval is an approximate 95% confidence interval too.
 #
 # ## When ± 1.96 standard errors goes wrong
 #
@@ -211,7 +214,7 @@ ax.plot(possible, loglik(possible, 1, 10) - loglik(0.1, 1, 10), label="ℓ, for 
 ax.plot(anywhere, -0.5 * ((anywhere - 0.1) / small_se) ** 2, "--", label="its parabola")
 ax.axhline(-1.92, color="black", linestyle=":", label="a drop of 1.92")
 ax.axvspan(-0.15, 0, color="grey", alpha=0.15, linewidth=0, label="impossible")
-ax.set(xlabel="p", ylabel="ℓ, less its top", xlim=(-0.15, 0.55), ylim=(-3.5, 0.3))
+ax.set(xlabel="p", ylabel="ℓ − ℓ(MLE)", xlim=(-0.15, 0.55), ylim=(-3.5, 0.3))
 ax.legend(frameon=False)
 course.show("01b_parabola")
 
@@ -221,9 +224,9 @@ course.show("01b_parabola")
 #
 # ## Invariance: changing the scale
 #
-# Let $\phi = g(\theta)$ be another way to state the same parameter, with one $\phi$ for each
-# $\theta$. Renaming the points along the axis changes none of the heights above them, so the
-# highest point is still the highest:
+# Let $\phi = g(\theta)$ (phi) be another way to state the same parameter, so that each gives
+# the other. Renaming the points along the axis changes none of the heights above them, so
+# the highest point is still the highest:
 #
 # $$
 # \hat\phi = g(\hat\theta).
@@ -287,7 +290,7 @@ coin = Bernoulli().fit(union)
 assert np.allclose(coin.result_.conf_int(), logit_interval(p_hat, n))
 
 # %% [markdown]
-# ## Could the truth be 20%?
+# ## Tests and p-values: could the truth be 20%?
 #
 # A claim to be tested, such as $p = 0.2$, is a *null hypothesis*. Call the claimed value
 # $\theta_0$. Suppose that it is right, and ask how surprising our estimate would be. First
@@ -427,7 +430,8 @@ assert round(dax.sigma_, 2) == 1.03
 #
 # 2. **Men and women.** In the survey, 68 of 289 men were members, and 28 of 245 women. Test
 #    the null hypothesis that the two true shares are equal, and call the result `z_gap`. The
-#    two estimates are independent: what is the variance of their difference?
+#    two estimates are independent, and each has its own standard error. What is the
+#    variance of their difference?
 #
 #    ```python
 #    assert abs(abs(z_gap) - 2.67) > 0.02, "Variances add. Standard errors do not."

@@ -222,7 +222,7 @@ assert np.isclose(scores.var(), information, rtol=0.05)
 # finite.
 #
 # The estimate lies where the slope has run out. If that is not far from the truth, the slope
-# falls along a nearly straight line between the two:
+# falls along a nearly straight line between the two. The slope of that line is $\ell''$:
 #
 # $$
 # 0 = \ell'(\hat\theta) \approx \ell'(\theta) + \ell''(\theta)\,(\hat\theta - \theta).
@@ -253,7 +253,7 @@ assert np.isclose(scores.var(), information, rtol=0.05)
 # For strikes, $1/\sqrt I = \lambda/\sqrt n$, with the estimate standing in for $\lambda$. Our
 # four strikes have $I = 4/0.2^2 = 100$, and a standard error of 0.1. The 62 real ones give
 # 0.0234 a day, with a standard error of 0.0030. How large must $n$ be before we can trust
-# that?
+# that? The picture sets the simulated estimates beside the normal that the theory predicts.
 
 # %%
 assert np.isclose(four.result_.se[0], 0.1)
@@ -292,7 +292,8 @@ course.show("02_sampling")
 # \operatorname{Cov}(A, B) = E[AB] - E[A]\,E[B].
 # $$
 #
-# Expanding a square shows how it enters a variance. For any number $c$,
+# It is zero if they are independent. To see how it enters a variance, expand both squares in
+# $E[(A + cB)^2] - (E[A] + c\,E[B])^2$, and collect the powers of the number $c$:
 #
 # $$
 # \begin{aligned}
@@ -302,7 +303,8 @@ course.show("02_sampling")
 # $$
 #
 # **Step 1: $T$ must move with the score.** Now let $x$ stand for the whole sample, and $f$
-# for its density, so that (1) reads $f' = \ell' f$. To be unbiased is to have
+# for its density, the product of the rows'. Then (1) reads $f' = \ell' f$, and an integral
+# runs over all possible samples. To be unbiased is to have
 # $\theta = \int T f \, dx$. Differentiate both sides. $T$ is computed from the data alone, so
 # only $f$ has $\theta$ in it:
 #
@@ -377,7 +379,8 @@ assert abs(study.coverage[0] - 0.95) < 0.02
 # is the longest wait.
 #
 # **By hand.** After waits of 2, 5 and 8 minutes, $L(10) = 1/1000$, $L(8) = 1/512$, and
-# $L(7.9) = 0$. So $\hat\theta = 8$.
+# $L(7.9) = 0$. So $\hat\theta = 8$. For the picture, we simulate ten waits for a bus that
+# really comes every 10 minutes.
 
 # %%
 three = [2, 5, 8]

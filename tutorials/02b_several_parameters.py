@@ -52,11 +52,12 @@ _, (left, right) = plt.subplots(
 )
 left, right = mle.plot.axes(left), mle.plot.axes(right)
 a, b = np.meshgrid(np.linspace(296, 304, 101), np.linspace(495, 505, 101))
-left.clabel(left.contour(a, b, loglik(a, b), [-4.5, -2, -0.5], colors="C0"))
+levels = [-4.5, -2, -0.5]
+left.clabel(left.contour(a, b, loglik(a, b), levels, colors="C0", linestyles="-"))
 left.plot(300, 500, "ko")
 left.set(title="ℓ, from one experiment", xlabel="bowl a", ylabel="flour b")
 right.plot(*repeats[:, :500], ".", markersize=3)
-right.set(title="estimates, from 500", xlabel="bowl a")
+right.set(title="500 pairs of estimates", xlabel="bowl a")
 course.show("02b_bowl")
 
 # %% [markdown]
@@ -80,7 +81,8 @@ course.show("02b_bowl")
 # which has no units and lies between −1 and 1.
 #
 # **By hand.** $\hat a = x_1$ has variance 1. $\hat b = x_2 - x_1$ has variance $1 + 1 = 2$,
-# because the readings are independent. Their covariance is
+# because the readings are independent. A covariance splits over a difference, as an
+# expectation does, so that of $x_1$ with $x_2 - x_1$ is
 # $\operatorname{Cov}(x_1, x_2) - \operatorname{Cov}(x_1, x_1) = 0 - 1$. So
 #
 # $$
@@ -91,8 +93,9 @@ course.show("02b_bowl")
 # The correlation is $-1/\sqrt2 = -0.71$.
 #
 # The entries off the diagonal matter whenever estimates are combined. Take a weighted sum,
-# $c^\top\hat\theta = \sum_j (c_j \hat\theta_j)$. Its variance is the mean of a squared sum,
-# and expanding the square gives one term for each pair:
+# $c^\top\hat\theta = \sum_j (c_j \hat\theta_j)$. With $u_j = \hat\theta_j - E[\hat\theta_j]$,
+# its variance is the mean of the square of $\sum_j (c_j u_j)$. Expanding that square gives a
+# term $c_j c_m u_j u_m$ for each pair, and the mean of $u_j u_m$ is $V_{jm}$:
 #
 # $$
 # \begin{aligned}
@@ -104,8 +107,9 @@ course.show("02b_bowl")
 # For the total weight, $c = (1, 1)^\top$, and this is $1 - 1 - 1 + 2 = 1$. Of course: the
 # total was weighed directly. To add the two variances alone would have given 3.
 #
-# The same expansion works for several weighted sums at once, one for each row of a matrix
-# $A$. The covariance matrix of $A\hat\theta$ is $A V A^\top$.
+# The same expansion gives $c^\top V e$ for the covariance of two sums, with weights $c$ and
+# $e$. Each row of a matrix $A$ is such a set of weights, so, taking every pair of rows, the
+# covariance matrix of $A\hat\theta$ is $A V A^\top$. That holds for any random vector.
 
 # %%
 V = np.array([[1, -1], [-1, 2]])
@@ -207,7 +211,8 @@ assert c @ V @ c == 1  # Var(cᵀθ̂) = cᵀVc
 # Here $s_i s_i^\top$, a column times a row, is the *outer product*: the matrix whose entries
 # are $s_{ij} s_{im}$. (And $I$ is the information, not the identity matrix.)
 #
-# **Step 3.** The gradient runs out at the estimate, so
+# **Step 3.** Go from the truth to the estimate. The gradient changes by about $H$ times the
+# step, and it ends at zero, so
 # $0 \approx \nabla\ell + H\,(\hat\theta - \theta)$. In a large sample $-H$ is close to $I$.
 # Multiply by its inverse:
 #
@@ -281,6 +286,19 @@ assert gamma.result_.loglik - corner > 50
 # plausible alone, but together they give far too low a mean wage, and $\ell$ there is more
 # than 50 below the top.
 #
+# We can check that drop of 3.0 on the simulated bowls. A region holds the truth if $\ell$ at
+# the truth is within the drop of the top.
+
+# %%
+misses = repeats.T - [300, 500]  # a line d for each experiment
+drops = np.sum((misses @ J) * misses, axis=1) / 2  # ½dᵀJd
+for drop in [1.92, 3.0]:
+    print(
+        f"A drop of {drop:.2f} holds the true pair in {np.mean(drops < drop):.0%} of them."
+    )
+assert abs(np.mean(drops < 3.0) - 0.95) < 0.005
+
+# %% [markdown]
 # ## Three ways to estimate the information
 #
 # $I(\theta)$ is an average over samples that we never saw, at a $\theta$ that we do not know.
@@ -414,7 +432,7 @@ assert len(dax) == 1859 and np.max(abs(dax - dax.mean())) > 9 * dax.std()
 #    is the product's gradient. Use `gamma.result_.cov` to find its standard error, `mean_se`.
 #
 #    ```python
-#    assert mean_se < 0.5, "Too large. Did you leave out the covariance, or swap c's entries?"
+#    assert mean_se < 0.3, "Too large. Did you leave out the covariance, or swap c's entries?"
 #    assert not np.isclose(mean_se, 0.0411, atol=0.001), "That is cᵀVc. Take its root."
 #    assert np.isclose(mean_se, 0.2027, atol=0.001), "c holds the slopes of shape × scale."
 #    ```

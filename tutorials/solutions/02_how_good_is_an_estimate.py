@@ -67,9 +67,9 @@ print(f"2. I = {coin_info:.0f}, so the standard error is {coin_info**-0.5:.4f}."
 grid = np.linspace(0, 1, 201)
 ax = mle.plot.axes()
 ax.plot(grid, np.sqrt(grid * (1 - grid) / n), linewidth=2)
-ax.plot(p, coin_info**-0.5, "ko", label="union membership")
+ax.plot(p, coin_info**-0.5, "ko")
+ax.text(p + 0.03, coin_info**-0.5, "union membership", va="top")
 ax.set(xlabel="p", ylabel=f"standard error, from {n} tosses")
-ax.legend(frameon=False)
 course.show("02_solution_coin")
 
 # %% [markdown]

@@ -43,7 +43,7 @@ gamma = mle.distributions.Gamma().fit(course.load("cps1985")["wage"])
 c = np.array([gamma.scale_, gamma.shape_])
 mean_se = np.sqrt(c @ gamma.result_.cov @ c)
 
-assert mean_se < 0.5, (
+assert mean_se < 0.3, (
     "Too large. Did you leave out the covariance, or swap c's entries?"
 )
 assert not np.isclose(mean_se, 0.0411, atol=0.001), "That is cᵀVc. Take its root."
@@ -84,6 +84,6 @@ ax = mle.plot.axes()
 for x, style in [(0.5, "-"), (0.9, "--")]:
     heights = -np.log(1 + (x - centres) ** 2) - np.log(1 + (x + centres) ** 2)
     ax.plot(centres, heights - heights.max(), style, label=f"the values ±{x}")
-ax.set(xlabel="centre m", ylabel="ℓ, less its top")
+ax.set(xlabel="centre m", ylabel="ℓ − ℓ(MLE)")
 ax.legend(frameon=False)
 course.show("02b_solution_cauchy")
