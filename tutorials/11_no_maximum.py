@@ -127,7 +127,8 @@ assert blamed == ["nv"]
 # infinite.
 #
 # **In general**, we need the derivative of the penalty. Row $i$ of $X$ is $x_i$, with the
-# entries $x_{ij}$. From lesson 5,
+# entries $x_{ij}$. Lesson 5 found $I = X^\top WX$, with the weights $w_i$ on the diagonal
+# of $W$. Written row by row, that is
 #
 # $$
 # I = \sum_i \big(w_i\, x_i x_i^\top\big), \quad w_i = p_i(1 - p_i)
@@ -142,11 +143,11 @@ assert blamed == ["nv"]
 # $$
 #
 # *Step 2: how the determinant changes with one weight.* Raise $w_i$ by $\delta$. That adds
-# $\delta x_i x_i^\top$ to $I$, and we can take $I$ out as a factor. With $\mathbb{1}$ for
+# $\delta x_i x_i^\top$ to $I$, and we can take $I$ out as a factor. With $\mathbf{1}$ for
 # the identity matrix, and $u = I^{-1}x_i$,
 #
 # $$
-# I + \delta x_i x_i^\top = I\,(\mathbb{1} + \delta u x_i^\top)
+# I + \delta x_i x_i^\top = I\,(\mathbf{1} + \delta u x_i^\top)
 # $$
 #
 # What does the matrix in brackets do to volumes? It sends a vector $v$ to
