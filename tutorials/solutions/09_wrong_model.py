@@ -6,54 +6,70 @@ import course
 import numpy as np
 
 import scratchmle as mle
+from scratchmle.distributions import Poisson
 
 students = course.load("biochemists")
 table, y = students.drop(columns="art"), students["art"].to_numpy()
-usual = mle.PoissonRegression().fit(table, y)
+n, usual = len(y), mle.PoissonRegression().fit(table, y)
+usual_se = usual.result_.se
 
 # %% [markdown]
-# ## 1. A sandwich by hand
+# ## 1. An old friend
 #
-# A = Σy/ȳ² = n/ȳ, and B = Σ(y − ȳ)²/ȳ². So A⁻¹BA⁻¹ = Σ(y − ȳ)²/n², the variance of the
-# data over n. It is the familiar error of a mean, and no trace of Poisson is left in it.
+# At $\hat\lambda = \bar y$, a row's curvature is $y_i/\bar y^2$ and its score is
+# $(y_i - \bar y)/\bar y$. So
+#
+# $$
+# \begin{aligned}
+# A &= n/\bar y \\
+# B &= \frac{1}{\bar y^2}\sum_{i=1}^n (y_i - \bar y)^2 \\
+# \frac{B}{A^2} &= \frac{1}{n^2}\sum_{i=1}^n (y_i - \bar y)^2
+# \end{aligned}
+# $$
+#
+# That is the variance of the data over $n$. Its root is the familiar standard error of a
+# mean, and no trace of Poisson is left in it.
 
 # %%
-by_hand = y.std() / np.sqrt(len(y))
-assert np.isclose(by_hand, mle.distributions.Poisson(cov="HC0").fit(y).result_.se[0])
-print(f"1. The sandwich gives {by_hand:.4f}, and A⁻¹ {np.sqrt(y.mean() / len(y)):.4f}.")
+by_hand = y.std() / np.sqrt(n)
+assert not np.isclose(by_hand, np.sqrt(y.mean() / n)), "That is √(1/A), with no B."
+expected = Poisson(cov="HC0").fit(y).result_.se[0]
+assert np.isclose(by_hand, expected), "Take the root of B/A², with no n − 1."
+print(
+    f"1. The sandwich gives {by_hand:.4f}, and √(1/A) is {np.sqrt(y.mean() / n):.4f}."
+)
 
 # %% [markdown]
 # ## 2. A bootstrap that believes the model
 #
-# It agrees with the usual errors, and so is just as wrong. Its simulated counts really are
-# Poisson. Only drawing whole rows carries the real scatter into the replicates.
+# It agrees with the usual standard errors, and so is just as wrong. Its simulated counts
+# really are Poisson. Only drawing whole rows carries the real scatter into the
+# replicates.
 
 # %%
 believer = mle.bootstrap(usual, table, y, kind="parametric", n_boot=300, progress=False)
-assert np.allclose(believer.se, usual.result_.se, rtol=0.15)
-print("2. Its errors over the usual ones:", (believer.se / usual.result_.se).round(2))
+assert np.allclose(believer.se, usual_se, rtol=0.15), "Did you resample whole rows?"
+print("2. Its standard errors over the usual ones:", (believer.se / usual_se).round(2))
 
 # %% [markdown]
 # ## 3. Dollars or cents?
 #
-# In cents, y and μ are 100 times as large. So A grows by 100, and the usual errors shrink
-# by 10, as though a change of unit had taught us something. But B grows by 100², which
-# cancels in A⁻¹BA⁻¹.
+# In cents, $y$ and $\mu$ are 100 times as large. So $A$ grows by 100, and the usual
+# standard errors shrink by 10, as though a change of unit had taught us something. But
+# $B$ grows by $100^2$, which cancels in $A^{-1}BA^{-1}$.
 
 # %%
 workers = course.load("cps1985")
+education, wage = workers[["education"]], workers["wage"]
 ratio, fits = {}, {}
 for cov in ("hessian", "HC0"):
-    dollars, cents = (
-        mle.PoissonRegression(cov=cov).fit(
-            workers[["education"]], unit * workers["wage"]
-        )
-        for unit in (1, 100)
-    )
+    dollars = mle.PoissonRegression(cov=cov).fit(education, wage)
+    cents = mle.PoissonRegression(cov=cov).fit(education, 100 * wage)
     ratio[cov] = dollars.result_.se[1] / cents.result_.se[1]
     fits |= {f"{cov}, dollars": dollars, f"{cov}, cents": cents}
     print(f"3. With cov={cov!r}, the ratio is {ratio[cov]:.2f}.")
-assert np.isclose(ratio["hessian"], 10) and np.isclose(ratio["HC0"], 1)
+assert np.isclose(ratio["hessian"], 10), "Standard errors, dollars over cents."
+assert np.isclose(ratio["HC0"], 1), "Pass cov='HC0' to both of these fits."
 
 ax = mle.plot.axes()
 for label, fitted in fits.items():
@@ -62,3 +78,18 @@ for label, fitted in fits.items():
 ax.set(xlabel="the slope of education, with a 95% interval", ylim=(3.5, -0.5))
 ax.figure.set_figheight(2.8)
 course.show("09_solution_units")
+
+# %% [markdown]
+# ## 4. A factor
+#
+# The derivative of $e^\beta$ is $e^\beta$, so the factor's standard error is the factor
+# times the slope's standard error.
+
+# %%
+robust = mle.PoissonRegression(cov="HC0").fit(table, y)
+KID5 = robust.result_.names.index("kid5")
+factor = np.exp(robust.result_.params[KID5])
+factor_se = factor * robust.result_.se[KID5]
+expected = mle.delta_method(robust, lambda kid5: np.exp(kid5)).se
+assert np.isclose(factor_se, expected), "Multiply the sandwich's by h′ = e^β."
+print(f"4. The factor is {factor:.3f}, with the standard error {factor_se:.3f}.")
