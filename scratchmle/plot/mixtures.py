@@ -128,11 +128,14 @@ def animate_em(
         steps: Vector = np.arange(len(trace))
         if len(trace) > MOST_FRAMES:
             steps = np.unique(np.geomspace(1, len(trace), MOST_FRAMES).round()) - 1
-        for step in map(int, steps):
-            theta, loglik, _, stage = trace.rows[step]
+        shape = scene.fitted.means.shape
+        frames = {int(k): unflatten(trace.rows[int(k)][0], *shape) for k in steps}
+        scene.in_view += frames.values()
+        for step, shown in frames.items():
+            _, loglik, _, stage = trace.rows[step]
             for artist in [*ax.lines, *ax.collections, *ax.patches]:
                 artist.remove()
-            scene.draw(ax, unflatten(theta, *scene.fitted.means.shape))
+            scene.draw(ax, shown)
             how = f"step {step}, by {stage}" if step else "the start"
             ax.set_title(f"{how}: log-likelihood {loglik:.2f}")
             yield
@@ -155,6 +158,7 @@ class Scene:
         points = likelihood.points
         self.X, self.weights = points.X + points.centre, points.weights
         self.fitted = Mixture(model.weights_, model.means_, model.covariances_)
+        self.in_view = [self.fitted]  # those whose peaks the view has room for
         self.places = _places(points.data.X, columns)
         self.names = [points.data.X.names[j] for j in self.places]
         if points.data.X.columns is None and self.X.shape[1] == 1:
@@ -174,8 +178,13 @@ class Scene:
             r = e_step(self.X, whole)[1]
         draw = self._draw_curves if len(self.places) == 1 else self._draw_ellipses
         entries = draw(ax, self._margin(whole), r)
-        # Beside the Axes, since in a film no corner is sure to stay empty.
-        legend(ax, entries, loc="upper left", bbox_to_anchor=(1, 1))
+        # Under the Axes, since in a film no corner is sure to stay empty.
+        under = {
+            "loc": "upper center",
+            "bbox_to_anchor": (0.5, 0),
+            "borderaxespad": 3.6,
+        }
+        legend(ax, entries, ncols=3, fontsize="medium", **under)
 
     def _margin(self, whole: Mixture) -> Mixture:
         """The mixture of the columns that are drawn."""
@@ -197,7 +206,7 @@ class Scene:
 
     def _draw_curves(self, ax: Axes, shown: Mixture, r: Matrix) -> list[Any]:
         x, edges = self.X[:, self.places[0]], self.edges
-        fitted, margin = self._margin(self.fitted), 0.05 * np.ptp(edges)
+        margin = 0.05 * np.ptp(edges)
         ends = edges[0] - margin, edges[-1] + margin
         near_means = shown.means + shown.deviations * np.linspace(-4, 4, 81)
         grid = np.sort(np.append(np.linspace(*ends, 501), near_means.clip(*ends)))
@@ -212,7 +221,8 @@ class Scene:
             entries += ax.plot(grid, total * shares[:, k], **_line(k, shown))
         entries += ax.plot(grid, total, color=INK, linewidth=1, label="their sum")
         # A narrow component may be far taller than any bar. The bars set the view.
-        peak = np.exp(e_step(fitted.means, fitted)[0].max())
+        curves = map(self._margin, self.in_view)
+        peak = np.exp(max(e_step(curve.means, curve)[0].max() for curve in curves))
         ax.set(
             xlim=ends, ylim=(0, 1.08 * np.clip(peak, stacked.max(), 2 * stacked.max()))
         )
