@@ -45,7 +45,7 @@ def test_runs_prints_and_saves_a_figure(script, elsewhere, monkeypatch, capsys):
 
     printed = capsys.readouterr().out
     figures = list(elsewhere.glob("figures/*.png"))
-    assert figures
+    assert figures or script in SOLUTIONS  # an answer may need no picture
     assert all(str(path.resolve()) in printed for path in figures)
     assert re.sub(r"\[Saved .*\]", "", printed).strip()
     assert not plt.get_fignums(), "a figure was drawn but never shown"
@@ -136,13 +136,17 @@ def test_the_billionaires_are_downloaded_once(uncached):
     assert requests.get.call_count == 1
 
 
-def test_offline_the_lesson_gives_advice_that_works(uncached, elsewhere):
+@pytest.mark.lesson
+def test_offline_the_lesson_runs_and_gives_advice_that_works(
+    uncached, elsewhere, capsys
+):
     requests.get.side_effect = requests.ConnectionError
-    with pytest.raises(SystemExit, match="offline") as stop:  # prints no traceback
-        runpy.run_path(str(TUTORIALS / "06_poisson_regression.py"))
-    place = elsewhere / "scratchmle" / "fp.dta"
-    assert uncached.BILLIONAIRES_URL in stop.value.code
-    assert str(place) in stop.value.code
+    lesson = runpy.run_path(str(TUTORIALS / "06_poisson_regression.py"))
+    assert not lesson["models"]
+    printed, place = capsys.readouterr().out, elsewhere / "scratchmle" / "fp.dta"
+    assert "offline" in printed
+    assert uncached.BILLIONAIRES_URL in printed
+    assert str(place) in printed
 
     place.write_bytes(b"a stand-in")
     assert place.samefile(uncached.billionaires_file())

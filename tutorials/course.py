@@ -3,11 +3,11 @@
 import base64
 import os
 import sys
+import warnings
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
-import pooch
 
 DATA = Path(__file__).resolve().parent / "data"
 
@@ -36,6 +36,10 @@ def billionaires_file():
             return Path(folder, "fp.dta")
         cause = "SCRATCHMLE_DATA is set, but that folder has no fp.dta."
     else:
+        # In a notebook, importing pooch warns of a progress bar that we do not use.
+        warnings.filterwarnings("ignore", "IProgress not found")
+        import pooch
+
         folder = pooch.os_cache("scratchmle")
         try:
             return pooch.retrieve(
