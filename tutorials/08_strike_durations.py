@@ -59,9 +59,9 @@ course.show("08_hazards")
 # h(x) = \frac{f(x)}{S(x)} = -\frac{d}{dx}\log S(x)
 # $$
 #
-# A hazard of 0.02 a day means that about 2% of the strikes that are running today will
-# end by tomorrow. Integrate both sides from 0, where $S = 1$, and the hazard gives back
-# everything else:
+# A hazard of 0.02 a day means that about 2% of the strikes of that age will end by
+# tomorrow. Now integrate both sides from 0, where $\log S = 0$. The right side becomes
+# $-\log S(x)$, so the hazard gives back everything else:
 #
 # $$
 # \begin{aligned}
@@ -83,8 +83,8 @@ course.show("08_hazards")
 #
 # The *scale* $s$ is a typical length, 40 days in the picture. The *shape* $k$ tells the
 # story: the hazard falls if $k < 1$ and rises if $k > 1$. At $k = 1$ it is the constant
-# $1/s$. So the exponential is *nested* in the Weibull: it is the larger model with a
-# parameter held fixed. Our question has become: is $k = 1$?
+# $1/s$. So the exponential is *nested* in the Weibull: it is what we get by holding one
+# of the Weibull's parameters fixed. Our question has become: is $k = 1$?
 #
 # ## The profile likelihood
 #
@@ -264,9 +264,10 @@ for ours, theirs in [
 # With a constant hazard, about four samples in ten would stray this far. **We have no
 # evidence that the hazard changes.**
 #
-# The picture's score statistic is a little larger than ours. Unless you pass
-# `cov="hessian"`, `score_test` divides by the expected information of lesson 2b. Away
-# from the top $-\ell''$ can be negative, and the expected information cannot.
+# In the picture of the three tests, the score statistic is a little larger than ours.
+# Unless you pass `cov="hessian"`, `score_test` divides by the expected information of
+# lesson 2b. Away from the top $-\ell''$ can be negative, and the expected information
+# cannot.
 #
 # Why keep three tests? Wald's needs only the larger fit, so a summary can print one for
 # every parameter. The score test needs only the smaller fit. The likelihood ratio needs
@@ -290,10 +291,9 @@ print(f"A true null is rejected in {np.mean(simulated > 3.84):.1%} of the sample
 assert abs(np.mean(simulated > 3.84) - 0.05) < 0.01
 
 grid = np.linspace(0, 7, 200)
+larger = [np.mean(simulated > value) for value in grid]
 ax = mle.plot.axes()
-ax.plot(
-    grid, np.mean(simulated[:, None] > grid, axis=0), linewidth=3, label="simulated"
-)
+ax.plot(grid, larger, linewidth=3, label="simulated")
 ax.plot(grid, chi2_tail(grid), "--", label="χ²(1)")
 ax.plot(ratio, chi2_tail(ratio), "ko", label="our strikes, at their p-value")
 ax.plot(3.84, 0.05, "ks", mfc="white", label="3.84, at 5%")
@@ -325,9 +325,9 @@ course.show("08_null")
 # the null must lie inside the parameter's range, with hill on both sides. That holds for
 # $k = 1$, but not for a variance or a probability of 0.
 #
-# For an example, take the claim that strikes are exponential *and* last 30 days on
-# average. It fixes both $k = 1$ and $s = 30$. The statistic is 9.3, well above 5.99, so
-# this null is rejected.
+# For an example with $d = 2$, take the claim that strikes are exponential *and* last 30
+# days on average. It fixes both $k = 1$ and $s = 30$. The statistic is 9.3, well above
+# 5.99, so this null is rejected.
 
 # %%
 at_null = np.sum(-np.log(30) - x / 30)  # ℓ(1, 30)
@@ -336,9 +336,7 @@ both = mle.lr_test(weibull, days, null={"shape": 1, "scale": 30})
 print(both)
 assert np.allclose([both.statistic, both.pvalue], [statistic, chi2.sf(statistic, 2)])
 assert round(statistic, 1) == 9.3
-assert np.allclose(
-    chi2.isf(0.05, [1, 2, 3]), [3.84, 5.99, 7.81], atol=0.005
-)  # 5% points
+assert np.allclose(chi2.sf([3.84, 5.99, 7.81], df=[1, 2, 3]), 0.05, atol=0.0002)
 
 # %% [markdown]
 # ## From a test to an interval
@@ -398,8 +396,8 @@ course.show("08_profile")
 #
 # Lower is better. The *Bayesian information criterion*, BIC, has another aim: to pick out
 # the true model, if that is on the list. Its charge grows with $n$, so a useless
-# parameter is ever less likely to get in. For either, only differences matter, and one
-# below 2 or so means little.
+# parameter is ever less likely to get in. (Lesson 11c derives it.) For either, only
+# differences matter, and one below 2 or so means little.
 #
 # **By hand.** The exponential has $\ell = -294.73$, so its AIC is $2 + 589.46 = 591.46$.
 # The Weibull has $\ell = -294.40$, so its AIC is $4 + 588.80 = 592.80$. It gained 0.33

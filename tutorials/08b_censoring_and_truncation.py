@@ -261,7 +261,7 @@ assert round(time_ratio, 1) == 1.5 and low > 1
 # $\hat\lambda = -\log(10/16) = 0.47$ a year.
 #
 # How much do we lose by not knowing the moment? Let us blur the real data, as if the
-# patients' deaths had been checked for only every 90 days.
+# patients' deaths had been noticed only at a visit, once every 90 days.
 
 # %%
 counts = [4, 2, 4]  # how many bulbs each row stands for
