@@ -1,15 +1,17 @@
 # %% [markdown]
-# # 6. Poisson regression and the billionaires
+# # 6. Poisson regression
 #
-# **Does Russia have more billionaires than its economy can explain?**
+# **Do the students of productive mentors publish more, and how much more?**
 #
-# In 2008 Forbes counted 87 Russian billionaires. But Russia is a large country, so is
-# that many? We need to know how many to *expect*. We will replicate the answer of Daniel
-# Treisman (2016), "Russia's Billionaires", *American Economic Review* 106(5), 236-241.
+# **Needs:** lessons 2b, 3, 4 and 5.
 #
-# The data is his (doi:10.3886/E116312V1), in the copy that QuantEcon publishes for
-# Sargent and Stachurski's lecture on maximum likelihood. The first run downloads it. If
-# you already have `fp.dta`, set the environment variable SCRATCHMLE_DATA to its folder.
+# **Exercises:** the track has none for this lesson.
+#
+# We have 915 biochemists, and the number of articles (`art`) that each published in the
+# last three years of the PhD. We know who is a woman (`fem`) or married (`mar`), their
+# number of young children (`kid5`), the department's prestige (`phd`) and the mentor's
+# articles in the same years (`ment`). The outcome is a *count*: 0, 1, 2 and so on. We will
+# build a regression for counts, and then put it to a famous question about billionaires.
 
 # %%
 import course
@@ -17,9 +19,321 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy.special import gammaln
+from scipy.stats import poisson
 
 import scratchmle as mle
 
+students = course.load("biochemists")
+table, articles = students.drop(columns="art"), students["art"].to_numpy()
+assert len(students) == 915
+
+groups = {
+    "mentor: 3 or fewer": table["ment"] <= 3,
+    "mentor: over 15": table["ment"] > 15,
+}
+_, panels = plt.subplots(1, 2, figsize=(6.5, 3), sharey=True, layout="constrained")
+for (name, chosen), ax in zip(groups.items(), panels, strict=True):
+    shares = np.bincount(articles[chosen], minlength=20) / chosen.sum()
+    mle.plot.axes(ax).bar(np.arange(20), shares)
+    ax.set(title=name, xlabel="student's articles", xticks=range(0, 20, 3))
+panels[0].set_ylabel("share of students")
+course.show("06_counts")
+
+# %% [markdown]
+# On the left are the students whose mentors published little, and on the right those whose
+# mentors published most. Lesson 3's straight line with normal noise would be a poor model
+# of this. The counts pile up against zero and trail off to the right, where normal noise is
+# symmetric. The group with the larger mean also has the larger spread, where lesson 3 had
+# one $\sigma$ for all. And a line, followed far enough, expects fewer articles than none.
+#
+# ## A distribution for counts
+#
+# Cut the three years into $m$ short moments. In each, independently, an article appears
+# with the tiny chance $\mu/m$, so that we expect $\mu$ articles in all. The count is
+# binomial:
+#
+# $$
+# P(y) = \binom{m}{y} \left(\frac{\mu}{m}\right)^y \left(1 - \frac{\mu}{m}\right)^{m-y}
+# $$
+#
+# Now make the moments shorter and shorter. The binomial coefficient is
+# $m(m-1)\cdots(m-y+1)/y!$. Each of its $y$ factors, divided by one of the $m$'s in
+# $(\mu/m)^y$, tends to 1. The last bracket tends to $e^{-\mu}$, by the limit that defines
+# the exponential. What is left is the *Poisson distribution*:
+#
+# $$
+# P(y) = \frac{\mu^y e^{-\mu}}{y!}
+# $$
+#
+# Its mean is $\mu$. The binomial's variance is $m \cdot (\mu/m)(1 - \mu/m)$, which tends to
+# $\mu$ as well. So **a Poisson count's variance equals its mean**. With $\mu = 2$, the
+# chances of 0, 1, 2 and 3 are $e^{-2} = 0.135$ times $1$, $2$, $4/2$ and $8/6$: that is
+# 0.135, 0.271, 0.271 and 0.180.
+
+# %%
+assert np.allclose(
+    poisson.pmf([0, 1, 2, 3], 2), [0.135, 0.271, 0.271, 0.180], atol=5e-4
+)
+
+# %% [markdown]
+# ## The likelihood
+#
+# Each student has a mean $\mu_i$ of their own, which must be positive. A weighted sum
+# $\eta_i = x_i^\top\beta$, called the *linear predictor*, can be any number. Lesson 4 met
+# the same trouble, and made $\eta$ the log of the odds. Here we make it the log of the
+# mean:
+#
+# $$
+# \log \mu_i = \eta_i \qquad \mu_i = e^{\eta_i}
+# $$
+#
+# One row's log-likelihood $\ell_i$ is the log of $P(y_i)$. The students are independent, so
+# the sample's log-likelihood $\ell$ is the sum over the rows:
+#
+# $$
+# \begin{aligned}
+# \ell_i &= y_i \log \mu_i - \mu_i - \log y_i! \\
+# &= y_i \eta_i - e^{\eta_i} - \log y_i! \\
+# \ell(\beta) &= \sum_{i=1}^n \ell_i
+# \end{aligned}
+# $$
+#
+# A row depends on $\beta$ only through the one number $\eta_i$, so differentiate in that
+# first. The term $\log y_i!$ is a constant, and $e^{\eta_i} = \mu_i$ is its own derivative:
+#
+# $$
+# \frac{\partial \ell_i}{\partial \eta_i} = y_i - \mu_i
+# \qquad
+# \frac{\partial^2 \ell_i}{\partial \eta_i^2} = -\mu_i
+# $$
+#
+# As $\partial\eta_i/\partial\beta_j = x_{ij}$, the chain rule multiplies by one entry of
+# $x_i$ for each derivative that we take in $\beta$:
+#
+# $$
+# \begin{aligned}
+# \frac{\partial \ell}{\partial \beta_j} &= \sum_{i=1}^n (y_i - \mu_i)\, x_{ij} \\
+# \frac{\partial^2 \ell}{\partial \beta_j \partial \beta_k}
+# &= -\sum_{i=1}^n \mu_i\, x_{ij}\, x_{ik}
+# \end{aligned}
+# $$
+#
+# Those are the entries of two matrix products, the score and the Hessian. Here
+# $\operatorname{diag}(\mu)$ has the $\mu_i$ on its diagonal, and zeros elsewhere.
+#
+# $$
+# \begin{aligned}
+# \nabla\ell &= X^\top (y - \mu) \\
+# H &= -X^\top \operatorname{diag}(\mu)\, X
+# \end{aligned}
+# $$
+#
+# This is the score of logistic regression, with $\mu$ in the place of $p$. And along any
+# direction $d$, the curvature $d^\top H d = -\sum_i \mu_i (x_i^\top d)^2$ cannot be
+# positive. So $\ell$ is again a single hill, which Newton-Raphson can climb.
+
+
+# %%
+def sums(beta, X, y):
+    """The sample's log-likelihood, score and Hessian."""
+    eta = X @ beta
+    mu = np.exp(eta)
+    loglik = np.sum(y * eta - mu - gammaln(y + 1))  # gammaln(y + 1) is log y!
+    score = X.T @ (y - mu)  # Xᵀ(y − μ)
+    hessian = -(X.T * mu) @ X  # −Xᵀ diag(μ) X
+    return loglik, score, hessian
+
+
+# %% [markdown]
+# ## Four students, by hand
+#
+# Two imaginary students with quiet mentors ($x = 0$) publish 1 and 3 articles. Two with
+# busy mentors ($x = 1$) publish 4 and 8. The model is $\eta = \beta_0 + \beta_1 x$.
+#
+# Start from the guess that mentors do not matter: $\beta = (\log 4, 0)$, which gives
+# everyone the overall mean, 4. The residuals $y - \mu$ are $-3, -1, 0, 4$. The score's
+# first entry adds them all, and its second adds those with $x = 1$. The Hessian adds up
+# $\mu$ in the same way:
+#
+# $$
+# \nabla\ell = \begin{pmatrix} 0 \\ 4 \end{pmatrix}
+# \qquad
+# -H = \begin{pmatrix} 16 & 8 \\ 8 & 8 \end{pmatrix}
+# $$
+#
+# Newton's step $s$ solves $-Hs = \nabla\ell$, so $s = (-0.5, 1)$, and we land on
+# $(0.886, 1)$.
+#
+# In so small a case we can also find the top exactly. The score is zero when each group's
+# residuals add up to zero, that is, when its $\mu$ is its own mean: $e^{\beta_0} = 2$ and
+# $e^{\beta_0 + \beta_1} = 6$. So $\hat\beta = (\log 2, \log 3) = (0.693, 1.099)$. One step
+# took us most of the way.
+
+# %%
+X4, y4 = np.array([[1, 0], [1, 0], [1, 1], [1, 1]]), np.array([1, 3, 4, 8])
+guess = np.array([np.log(4), 0])
+_, score, hessian = sums(guess, X4, y4)
+assert np.allclose(score, [0, 4]) and np.allclose(-hessian, [[16, 8], [8, 8]])
+assert np.allclose(guess - np.linalg.solve(hessian, score), [0.886, 1], atol=5e-4)
+assert np.allclose(sums(np.log([2, 3]), X4, y4)[1], 0)
+
+# %% [markdown]
+# ## All 915 students
+#
+# The same steps, from the same kind of start. The quantity $\nabla\ell^\top s$ is twice the
+# height that Newton's parabola still promises, so we stop when it is tiny.
+
+# %%
+X = np.column_stack([np.ones(len(table)), table])
+beta = np.zeros(X.shape[1])
+beta[0] = np.log(articles.mean())
+
+print(" step  log-likelihood")
+for step in range(20):
+    loglik, score, hessian = sums(beta, X, articles)
+    print(f"{step:5} {loglik:15.4f}")
+    move = -np.linalg.solve(hessian, score)  # s = −H⁻¹∇ℓ
+    if score @ move < 1e-12:
+        break
+    beta = beta + move
+
+model = mle.PoissonRegression().fit(table, articles)
+assert np.allclose(beta, model.result_.params)
+assert np.isclose(loglik, model.result_.loglik)
+
+# %% [markdown]
+# ## What a slope means
+#
+# Add 1 to the column $x_j$ and hold the others still. Then $\eta$ grows by $\beta_j$, and
+#
+# $$
+# \mu_\text{new} = e^{\eta + \beta_j} = e^{\beta_j} \mu
+# $$
+#
+# So effects *multiply*. The factor $e^{\beta_j}$ is a *rate ratio*: for our four students
+# it was 3. In the table below, each estimate is $e^{\hat\beta_j}$, and each interval is
+# that of $\beta_j$ with both ends exponentiated. Its standard error is the ratio's own, but
+# the z and its p-value test $\beta_j = 0$, which is a ratio of 1. The intercept's row is
+# the mean count when every column is 0.
+
+# %%
+print(model.rate_ratios())
+slopes = dict(zip(table, beta[1:], strict=True))
+assert round(np.exp(slopes["ment"]), 3) == 1.026
+assert round(np.exp(10 * slopes["ment"]), 2) == 1.29
+assert round(np.exp(slopes["kid5"]), 2) == 0.83
+
+grid = np.arange(78)
+typical = pd.DataFrame(table.mean().to_dict() | {"ment": grid})
+ax = mle.plot.axes()
+ax.plot(table["ment"], articles, ".", color="grey", alpha=0.3, label="students")
+ax.plot(grid, model.predict(typical), label="μ, with the other columns at their means")
+ax.set(xlabel="mentor's articles", ylabel="student's articles", yticks=range(0, 25, 4))
+ax.legend(frameon=False, loc="upper left")
+course.show("06_curve")
+
+# %% [markdown]
+# Each article of the mentor's goes with 2.6% more for the student. Ten of them multiply by
+# that factor ten times over, which makes 29% more. Each young child goes with 17% fewer.
+# These are associations: able students may well seek out productive mentors, and the fit
+# cannot say what causes what.
+#
+# Two uses of logs are worth knowing.
+#
+# - If a column is itself a log, $x_j = \log u$, then $\mu$ is proportional to
+#   $u^{\beta_j}$. So 1% more $u$ goes with about $\beta_j$% more $\mu$. Such a slope is an
+#   *elasticity*.
+# - If rows are watched for different times $t_i$, their *exposures*, let
+#   $e^{x_i^\top\beta}$ be the rate for one unit of time. Then
+#   $\log\mu_i = \log t_i + x_i^\top\beta$. The term $\log t_i$ is an *offset*: a column
+#   whose slope is known to be 1. Question 2 has one.
+#
+# ## Standard errors that we can believe
+#
+# The table's uncertainties come from $(-H)^{-1}$, as in lesson 2b. They rest on the
+# Poisson's strong claim that the variance equals the mean. We can check it. If it is true,
+# then $(y_i - \mu_i)^2/\mu_i$ should be 1 on average.
+
+# %%
+mu = np.exp(X @ beta)
+scatter = np.mean((articles - mu) ** 2 / mu)
+print(f"The mean of (y − μ)²/μ is {scatter:.2f}.")
+assert round(scatter, 1) == 1.8
+
+# %% [markdown]
+# The counts have 1.8 times the variance that they should. This is *overdispersion*, and it
+# is the rule with real counts, since people differ in more ways than our columns record.
+#
+# It need not spoil the estimate. The equation $X^\top(y - \mu) = 0$ asks only that the
+# residuals average to zero, which is true at the right $\beta$ so long as the *mean* is
+# right. But it does spoil the standard errors, so let us find them again without that
+# claim.
+#
+# Write $J = -H$ for the observed information, and imagine one Newton step from the true
+# $\beta$. In a large sample the truth is near the top, so that step lands almost on
+# $\hat\beta$:
+#
+# $$
+# \hat\beta - \beta \approx J^{-1} X^\top (y - \mu)
+# $$
+#
+# Only $y$ is random on the right. Its rows are independent, so its covariance matrix is
+# diagonal, with their variances $v_i$. And if a random vector has the covariance $C$, then
+# $M$ times it has the covariance $MCM^\top$: this is the matrix form of
+# $\operatorname{Var}(ay) = a^2 \operatorname{Var}(y)$. With $M = J^{-1}X^\top$, the
+# covariance of $\hat\beta$ is
+#
+# $$
+# V = J^{-1} X^\top \operatorname{diag}(v)\, X J^{-1}
+# $$
+#
+# Believe Poisson, put $v_i = \mu_i$, and the middle is $J$: all that remains is the usual
+# $J^{-1}$. Or let the data speak, and put $v_i = (y_i - \mu_i)^2$. One squared residual is
+# a poor estimate of one variance, but $V$ uses only sums of them over all the rows. This
+# gives *robust* standard errors, which the library calls `"HC0"`. Lesson 9 extends them to
+# any likelihood.
+
+# %%
+usual = np.linalg.inv(-hessian)  # J⁻¹
+robust = usual @ (X.T * (articles - mu) ** 2) @ X @ usual  # J⁻¹ Xᵀ diag(v) X J⁻¹
+usual_se, robust_se = np.sqrt(np.diag(usual)), np.sqrt(np.diag(robust))
+
+careful = mle.PoissonRegression(cov="HC0").fit(table, articles)
+assert np.allclose(usual_se, model.result_.se)
+assert np.allclose(robust_se, careful.result_.se)
+
+columns = {"slope": beta, "usual se": usual_se, "robust se": robust_se}
+columns |= {"usual z": beta / usual_se, "robust z": beta / robust_se}
+both = pd.DataFrame(columns, index=model.result_.names)
+print(both.round(3))
+growth = robust_se / usual_se
+assert round(growth.min(), 1) == 1.3 and round(growth.max(), 1) == 1.9
+assert both.loc["mar", "robust z"] < 1.96 < both.loc["mar", "usual z"]
+assert round(both.loc["ment", "robust z"], 1) == 6.7
+
+# %% [markdown]
+# The robust standard errors are 1.3 to 1.9 times the usual ones. Marriage no longer stands
+# clear of zero, as its z has fallen below 1.96. The mentor still does, by 6.7 standard
+# errors, and so the answer to our question holds.
+#
+# ## Does Russia have too many billionaires?
+#
+# In 2008 Forbes counted 87 Russian billionaires. But Russia is a large country, so is that
+# many? We need to know how many to *expect*. Many people, each with a tiny chance of a
+# fortune: that is the Poisson story again. We will replicate the answer of Daniel Treisman
+# (2016), "Russia's Billionaires", *American Economic Review* 106(5), 236-241.
+#
+# The data is his (doi:10.3886/E116312V1), in the copy that QuantEcon publishes for Sargent
+# and Stachurski's lecture on maximum likelihood. It does not come with the course, so the
+# first run downloads it. If you already have `fp.dta`, set the environment variable
+# `SCRATCHMLE_DATA` to its folder. Without the data, this section says how to get it and
+# shows no results. The questions do not need it.
+#
+# Treisman fits three models, with robust standard errors. The first knows a country's
+# wealth, its size and its years in the world's trade agreements. The second adds finance
+# and tax, and the third adds natural resources and the rule of law.
+
+# %%
 NAMES = {
     "numbil0": "billionaires",
     "lngdppc": "log GDP per head",
@@ -31,186 +345,115 @@ NAMES = {
     "nrrents": "natural resource rents",
     "roflaw": "rule of law",
 }
-countries = course.billionaires()[list(NAMES)].rename(columns=NAMES)
-counts, RUSSIA = countries["billionaires"], "Russian Federation"
-assert counts[RUSSIA] == 87
+samples, models = [], []
+try:
+    countries = course.billionaires()[list(NAMES)].rename(columns=NAMES)
+except SystemExit as advice:
+    print(advice)
+else:
+    for n_columns in 3, 6, 8:
+        rows = countries.iloc[:, : 1 + n_columns].dropna()
+        samples.append((rows.drop(columns="billionaires"), rows["billionaires"]))
+        models.append(mle.PoissonRegression(cov="HC0").fit(*samples[-1]))
 
-print(f"Of {len(counts)} countries, {np.sum(counts == 0)} have no billionaire.")
-print(f"At the other end is {counts.max():.0f}, in the {counts.idxmax()}.")
+if models:
+    results = {f"model {j}": fit.result_ for j, fit in enumerate(models, 1)}
+    cells = {
+        name: {
+            column: f"{estimate:.3f} ({se:.3f})"
+            for column, estimate, se in zip(r.names, r.params, r.se, strict=True)
+        }
+        | {"countries": f"{r.n:.0f}"}
+        for name, r in results.items()
+    }
+    third = results["model 3"]
+    print("Estimates, with robust standard errors in brackets")
+    print(pd.DataFrame(cells, index=[*third.names, "countries"]).fillna("").to_string())
+
+    clear = np.array(third.names)[third.pvalues < 0.05]
+    assert list(clear[1:]) == [
+        "log GDP per head",
+        "log population",
+        "top income tax rate",
+    ]
+    assert [r.n for r in results.values()] == [197, 131, 131]
+    assert round(third.params[1], 1) == 0.7
 
 # %% [markdown]
-# ## The likelihood
+# In the third model three slopes stand clear of zero: richer and larger countries have more
+# billionaires, and those with a high top rate of tax have fewer. The slope of log GDP per
+# head is an elasticity: 1% more goes with 0.7% more billionaires.
 #
-# A straight line with normal errors would be a poor model of that: it would expect some
-# countries to have fewer than none. Think instead of many people, each with a tiny chance
-# of a fortune. The number who succeed has the *Poisson* distribution, with some mean μ:
+# Missing values leave the later models 131 countries of the first one's 197. A sum over
+# fewer rows is nearer zero whether or not the model is better, so the first model's
+# log-likelihood and AIC could not be compared with theirs.
 #
-#     P(y) = μʸ e^−μ / y!
-#
-# Each country has its own μ, which must be positive. So let η = xᵀβ be its log: μ = e^η.
-# Take the log of P(y), and differentiate twice in η:
-#
-#     ℓ = yη − e^η − log y!        ℓ′ = y − μ        ℓ″ = −μ
-#
-# The chain rule turns these into the score and the Hessian of the whole sample:
-#
-#     ∇ℓ = Xᵀ(y − μ)        H = −Xᵀ diag(μ) X
-#
-# That is the score of logistic regression, with μ in the place of p. As ℓ″ < 0 there is
-# again a single hill, and Newton-Raphson from lesson 5 will climb it.
-
+# Who has too many? Rank the countries by their residuals, $y - \hat\mu$.
 
 # %%
-def sample(n_columns):
-    """The first so many predictors, and the counts, where none of them is missing."""
-    rows = countries.iloc[:, : 1 + n_columns].dropna()
-    return rows.drop(columns="billionaires"), rows["billionaires"]
+if models:
+    RUSSIA = "Russian Federation"
+    predictors, observed = samples[2]
+    excess = (observed - models[2].predict(predictors)).sort_values(ascending=False)
+    ends = pd.concat([excess.head(8), excess.tail(4)])
+    assert observed[RUSSIA] == 87
+    assert excess.index[0] == RUSSIA and round(excess.iloc[0], 2) == 49.58
+    assert (
+        samples[0][1] - models[0].predict(samples[0][0])
+    ).idxmax() == "United States"
 
+    interval = models[2].predict_interval(predictors.loc[[RUSSIA]])
+    low, high = interval.lower[0], interval.upper[0]
+    print(f"A 95% interval for Russia's expected count is {low:.0f} to {high:.0f}.")
+    assert low < 87 < high
 
-table, observed = sample(3)
-X, y = np.column_stack([np.ones(len(table)), table]), observed.to_numpy()
-
-# A rough start: least squares on log y ≈ xᵀβ, trusting the large counts most.
-trust = np.sqrt(y + 0.1)
-beta = np.linalg.lstsq(trust[:, None] * X, trust * np.log(y + 0.1))[0]
-print("\n step  log-likelihood")
-for step in range(40):
-    mu = np.exp(X @ beta)
-    score = X.T @ (y - mu)  # Xᵀ(y − μ)
-    information = X.T @ (mu[:, None] * X)  # −H = Xᵀ diag(μ) X
-    loglik = np.sum(y * np.log(mu) - mu - gammaln(y + 1))  # log y! = log Γ(y + 1)
-    print(f"{step:5} {loglik:15.4f}")
-    move = np.linalg.solve(information, score)
-    if score @ move < 1e-12:  # twice the height that is left to gain
-        break
-    beta = beta + move  # β ← β − H⁻¹∇ℓ
-
-plain = mle.PoissonRegression().fit(table, observed)
-assert np.allclose(beta, plain.result_.params)
-assert np.isclose(loglik, plain.result_.loglik)
-print(f"We reach the slopes {beta[1:].round(3)}, as the library does.")
-print(f"1% more GDP per head goes with {1.01 ** beta[1] - 1:.2%} more billionaires.")
+    blue, orange = mle.plot.COLORS[:2]
+    _, ax = plt.subplots(figsize=(6, 4), layout="constrained")
+    colors = np.where(ends.index == RUSSIA, orange, blue)
+    bars = mle.plot.axes(ax).barh(ends.index, ends, color=colors)
+    ax.bar_label(bars, fmt="%+.1f", padding=3)
+    ax.set(xlabel="billionaires, observed − expected", title="the ends of the ranking")
+    ax.margins(x=0.18)
+    ax.invert_yaxis()
+    course.show("06_excess")
 
 # %% [markdown]
-# Because μ = e^η, effects multiply: one more unit of xⱼ multiplies the expected count by
-# e^βⱼ. When xⱼ is itself a log, βⱼ is an *elasticity*, per cent for per cent.
-#
-# ## Errors that we can believe
-#
-# The usual covariance of the estimate is (−H)⁻¹. It relies on a strong claim of the
-# Poisson distribution: that the variance of y equals its mean, μ. Countries differ in far
-# more ways than our columns record, so they scatter more than that. *Robust* errors
-# measure the scatter, (y − μ)², where the usual ones assume it:
-#
-#     V = H⁻¹ · Xᵀ diag((y − μ)²) X · H⁻¹
-#
-# Put μ in the place of (y − μ)², and this collapses to (−H)⁻¹. Lesson 9 derives it.
-
-# %%
-usual = np.linalg.inv(information)
-robust = usual @ X.T @ ((y - mu)[:, None] ** 2 * X) @ usual
-usual_se, robust_se = np.sqrt(np.diag(usual)), np.sqrt(np.diag(robust))
-
-assert np.allclose(usual_se, plain.result_.se)
-first = mle.PoissonRegression(cov="HC0").fit(table, observed)
-assert np.allclose(robust_se, first.result_.se)
-print(
-    f"\nThe robust errors are {(robust_se / usual_se).round(1)} times the usual ones."
-)
-
-# %% [markdown]
-# ## Treisman's three models
-#
-# The first knows a country's wealth, its size and its years in the world's trade
-# agreements. The second adds finance and tax; the third, natural resources and the law.
-
-# %%
-samples = [sample(3), sample(6), sample(8)]
-models = [mle.PoissonRegression(cov="HC0").fit(*rows) for rows in samples]
-print()
-print(mle.side_by_side(models, digits=3, title="Billionaires in 2008"))
-
-third = models[2].result_
-clear = [name for name, p in zip(third.names, third.pvalues, strict=True) if p < 0.05]
-assert clear[1:] == ["log GDP per head", "log population", "top income tax rate"]
-assert [model.result_.n for model in models] == [197, 131, 131]
-
-# %% [markdown]
-# In the third model three slopes stand clear of zero: richer and larger countries have
-# more billionaires, and those with a high top rate of tax have fewer. These are
-# associations, and the table cannot say what causes what.
-#
-# Mind the row of observations. Missing values leave the later models 131 countries of the
-# first one's 197. A sum over fewer rows is nearer zero whether or not the model is better,
-# so the first log-likelihood and AIC cannot be compared with the other two.
-#
-# ## Who has too many?
-
-# %%
-table, observed = samples[2]
-ranking = pd.DataFrame({"observed": observed, "expected": models[2].predict(table)})
-ranking["excess"] = ranking["observed"] - ranking["expected"]
-ranking = ranking.sort_values("excess", ascending=False)
-ends = pd.concat([ranking.head(8), ranking.tail(4)])
-print(f"\n{ends.round(2).rename_axis(None)}")
-assert ranking.index[0] == RUSSIA and round(ranking["excess"].iloc[0], 2) == 49.58
-assert (samples[0][1] - first.predict(samples[0][0])).idxmax() == "United States"
-
-_, (left, right) = plt.subplots(1, 2, figsize=(12, 4.6), layout="constrained")
-blue, orange = mle.plot.COLORS[:2]
-colors = np.where(ranking.index == RUSSIA, orange, blue)
-mle.plot.axes(left).scatter(ranking["expected"], ranking["observed"], 20, colors)
-line = np.geomspace(0.001, 600, 200)
-left.plot(line, line, color="grey", linewidth=1, label="observed = expected")
-for country, offset in [(RUSSIA, (-92, 2)), ("Japan", (6, -6))]:
-    place = ranking.loc[country, ["expected", "observed"]]
-    left.annotate(country, place, offset, textcoords="offset points", size="small")
-left.set(xscale="symlog", yscale="symlog", xlim=(-0.2, 700), ylim=(-0.2, 700))
-left.set(xlabel="expected billionaires", ylabel="observed", title="model 3")
-left.legend(frameon=False, loc="upper left")
-for axis in (left.xaxis, left.yaxis):
-    axis.set_major_formatter("{x:g}")
-
-colors = np.where(ends.index == RUSSIA, orange, blue)
-bars = mle.plot.axes(right).barh(ends.index, ends["excess"], color=colors)
-right.bar_label(bars, fmt="%+.1f", padding=3, size="small")
-right.set(xlabel="observed − expected", title="the two ends of the ranking")
-right.margins(x=0.12)
-right.invert_yaxis()
-course.show("06_excess")
-
-# %% [markdown]
-# Russia leads the world, with 49.58 more billionaires than the model expects. An excess is
-# whatever the columns leave out, so it depends on the columns: in the first model, which
-# knows nothing of stock markets or tax, the United States leads. A residual can raise the
-# question of why, but cannot answer it. And the expected count is itself an estimate:
-# exercise 3 asks how firm it is.
+# Russia leads the world, with 49.58 more billionaires than the model expects. But a
+# residual is whatever the columns leave out, so it depends on the columns: in the first
+# model, the United States leads. And the expected count is itself an estimate, whose robust
+# 95% interval reaches past 87. A residual can raise the question of why, but cannot answer
+# it.
 #
 # ## Read next
 #
-# `scratchmle/models/poisson.py` has ℓ, ℓ′ and ℓ″, and
+# `scratchmle/models/poisson.py` has $\ell_i$ and its two derivatives, and
 # `scratchmle/likelihood/chain_rule.py` sums them, for this and the other regressions.
 #
-# ## Exercises
+# ## Questions
 #
 # Add a cell for each, and end it with the check. Answers are in `solutions/`.
 #
-# 1. **The books balance.** What does ∇ℓ = 0 say about the column of ones? Predict the sum
-#    of all the excesses without computing it, and call your answer `total`.
+# 1. **The books balance.** What does $\nabla\ell = 0$ say about the column `fem`? Without
+#    using the fit, work out the sum of the fitted means $\hat\mu_i$ of all the women, and
+#    call it `total`.
 #
-#        assert abs(ranking["excess"].sum() - total) < 1e-4
+#        assert total != 0, "The residuals add up to 0. What must the means add up to?"
+#        assert np.isclose(total, mu @ table["fem"]), "Add up y over the women alone."
 #
-# 2. **Twice the people, twice the billionaires?** That would make the slope of log
-#    population 1. Test it in model 3, with z = (estimate − 1)/error. Then impose it: fit
-#    `per_head` without that column, but with `exposure=` the population itself.
+# 2. **Unequal times.** Three students published 2, 3 and 10 articles, in 1, 3 and 6 years.
+#    With $\mu_i = t_i \lambda$, write down $\ell(\lambda)$ and maximise it by hand. Call
+#    your answer `rate`. Then get it from the library, with `exposure=`.
 #
-#        wald = mle.wald_test(models[2], null={"log population": 1})
-#        assert np.isclose(z**2, wald.statistic)
-#        assert 0 < third.loglik - per_head.result_.loglik < 1
+#        assert not np.isclose(rate, 14 / 9), "That is the mean of y/t. Long times count more."
+#        assert np.isclose(np.sum([2, 3, 10] - rate * np.array([1, 3, 6])), 0), (
+#            "At the top, the residuals y − tλ add up to 0."
+#        )
 #
-# 3. **How firm is the expectation?** Russia's η = xᵀβ has the variance xᵀVx, where V is
-#    `third.cov`. Make a 95% interval for η, and turn it into `low` and `high` for μ.
-#    Is 87 inside? Would it be with the usual errors?
+# 3. **How firm is an expectation?** The last student's $\hat\eta = x^\top\hat\beta$ has the
+#    variance $x^\top V x$, where `x = X[-1]`. With the robust $V$, make a 95% interval for
+#    $\eta$, and turn it into `low` and `high` for $\mu$. This student published 19
+#    articles. Should 19 lie inside?
 #
-#        interval = models[2].predict_interval(table.loc[[RUSSIA]])
-#        assert np.allclose([low, high], np.r_[interval.lower, interval.upper], rtol=1e-3)
+#        assert np.isclose(low * high, mu[-1] ** 2), "Go ± on η, and then exponentiate."
+#        wanted = careful.predict_interval(table.tail(1)).upper[0]
+#        assert np.isclose(high, wanted, rtol=1e-3), "Use 1.96·√(xᵀVx), with V = robust."

@@ -3,205 +3,417 @@
 #
 # **Why do so many PhD students publish nothing?**
 #
-# We have 915 biochemists, and the articles (`art`) that each published in the last three
-# years of the PhD. We know who is a woman (`fem`) or married (`mar`), their number of young
-# children (`kid5`), the department's prestige (`phd`) and the mentor's articles (`ment`).
-# We will ask first who publishes at all, and then whether the rest are a different kind
-# of student or just unlucky.
+# **Needs:** lessons 2b, 4, 5 and 6.
+#
+# **Exercises:** the track has none for this lesson.
+#
+# Of lesson 6's 915 biochemists, 275 published no article. We will ask first who publishes
+# at all, and then whether the rest are a different kind of student or just unlucky. Both
+# answers come from one useful habit: tell a story about something that we cannot see, and
+# work out what it implies for what we can.
 
 # %%
 import course
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.stats import nbinom, norm, poisson
+import pandas as pd
+from scipy.special import expit, gammaln
+from scipy.stats import norm, poisson
 
 import scratchmle as mle
 
 students = course.load("biochemists")
 table, articles = students.drop(columns="art"), students["art"].to_numpy()
+X = np.column_stack([np.ones(len(table)), table])
 published = articles > 0
-assert len(students) == 915
-print(
-    f"{np.sum(~published)} students, or {np.mean(~published):.0%}, have no article.\n"
-)
+assert len(students) == 915 and np.sum(~published) == 275
 
 # %% [markdown]
-# ## Probit: a hidden score and a threshold
+# ## Probit: a hidden number and a threshold
 #
-# Suppose that each student has a hidden productivity, η = xᵀβ plus standard normal noise,
-# and publishes if it is above zero. With Φ the normal distribution function and φ its
-# density,
-#
-#     P(y = 1) = P(η + noise > 0) = Φ(η)        P(y = 0) = Φ(−η)
-#
-# Write s = +1 for y = 1 and −1 for y = 0, so that the outcome we saw had the probability
-# Φ(m), with the *margin* m = sη. Then, as φ′(m) = −mφ(m),
-#
-#     ℓ = log Φ(m)        ℓ′ = sλ        ℓ″ = −λ(λ + m)        where λ = φ(m)/Φ(m)
-#
-# Only these three formulas are new. The chain rule and Newton's step are those of lesson 6.
+# Suppose that each student has a productivity, which is $\eta = x^\top\beta$ plus standard
+# normal noise $\varepsilon$. They publish ($y = 1$) if it is above zero. A quantity like
+# this, which is in the story but not in the data, is a *latent variable*. Raising $\eta$
+# slides its bell to the right, and more of the bell crosses the threshold.
 
 # %%
-X, sign = np.column_stack([np.ones(len(table)), table]), 2 * published - 1
-beta = np.zeros(X.shape[1])
-for _ in range(8):
-    margin = sign * (X @ beta)
-    ratio = np.exp(norm.logpdf(margin) - norm.logcdf(margin))  # λ, with no 0/0
-    slope, curvature = sign * ratio, -ratio * (ratio + margin)
-    hessian = X.T @ (curvature[:, None] * X)
-    beta = beta - np.linalg.solve(hessian, X.T @ slope)  # β ← β − H⁻¹∇ℓ
-
-probit = mle.ProbitRegression().fit(table, published)
-assert np.allclose(beta, probit.result_.params)
-logit = mle.LogisticRegression().fit(table, published)
-print(mle.side_by_side({"probit": probit, "logistic": logit}, digits=3))
-
-# %% [markdown]
-# Logistic regression is the same story with logistic noise. That noise is wider, so its
-# slopes are larger, but the two models say almost the same thing. A slope in units of
-# unseen noise means little anyway. What we want is the change in *probability*,
-# ∂Φ(η)/∂xⱼ = φ(η)βⱼ, averaged over the students: the *average marginal effect*.
-
-# %%
-effects = norm.pdf(X @ beta).mean() * beta[1:]
-assert np.allclose(effects, probit.marginal_effects(table).estimate)
-print(f"\n{'':6}{'probit':>8}{'logistic':>10}  (points of probability for each unit)")
-for name, ours, other in zip(
-    table, effects, logit.marginal_effects(table).estimate, strict=True
-):
-    print(f"{name:6}{100 * ours:8.1f}{100 * other:10.1f}")
-    assert abs(ours - other) < 0.01
-
-_, (left, right) = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
-hidden = np.linspace(-3.5, 5, 400)
-mle.plot.axes(left).axvline(0, color="grey", linewidth=1)
-for ment in (0, 25):
-    eta = beta @ np.r_[1, table.assign(ment=ment).mean()]
-    label = f"ment = {ment}: Φ(η) = {norm.cdf(eta):.2f}"
-    (curve,) = left.plot(hidden, norm.pdf(hidden - eta), label=label)
-    shade = {"color": curve.get_color(), "alpha": 0.2}
-    left.fill_between(hidden, norm.pdf(hidden - eta), where=hidden > 0, **shade)
-left.set(xlabel="hidden productivity", ylabel="density", ylim=(0, 0.5))
-left.set_title("those above zero publish")
-left.legend(frameon=False)
-
-grid = np.arange(61)
-typical = table.mean().to_frame().T.loc[[0] * len(grid)].assign(ment=grid)
-mle.plot.axes(right).plot(grid, probit.predict_proba(typical)[:, 1], label="probit")
-right.plot(grid, logit.predict_proba(typical)[:, 1], "--", label="logistic")
-right.set(xlabel="mentor's articles (ment)", ylabel="chance of publishing")
-right.set_title("for a student who is otherwise average")
-right.legend(frameon=False)
+hidden = np.linspace(-4, 4.5, 400)
+_, ax = plt.subplots(figsize=(6, 3.2), layout="constrained")
+mle.plot.axes(ax).axvline(0, color="grey", linewidth=1)
+for eta in -0.5, 1.0:
+    bell = norm.pdf(hidden - eta)
+    (curve,) = ax.plot(hidden, bell, label=f"η = {eta:g}: area {norm.cdf(eta):.2f}")
+    ax.fill_between(hidden, bell, where=hidden > 0, color=curve.get_color(), alpha=0.25)
+ax.set(xlabel="hidden productivity", ylabel="density", ylim=(0, 0.55))
+ax.set_title("those above zero publish")
+ax.legend(frameon=False, loc="upper left")
 course.show("07_probit")
 
 # %% [markdown]
+# Write $\varphi$ for the standard normal density, and $\Phi(t) = P(\varepsilon \le t)$ for
+# its distribution function, so that $\Phi' = \varphi$. The shaded area is
+#
+# $$
+# \begin{aligned}
+# P(y = 1) &= P(\eta + \varepsilon > 0) \\
+# &= P(\varepsilon > -\eta) \\
+# &= \Phi(\eta)
+# \end{aligned}
+# $$
+#
+# The last step uses the bell's symmetry: as much lies above $-\eta$ as below $\eta$. What
+# is left is $P(y = 0) = \Phi(-\eta)$. This is *probit regression*.
+#
+# Why a threshold of 0, and noise with a standard deviation of 1? Because the data cannot
+# tell us otherwise. Move the threshold and the intercept together, or double both $\beta$
+# and the noise, and the very same students publish. So we may as well fix them.
+#
+# ## Its likelihood
+#
+# One formula can serve both outcomes. Let $s_i = +1$ if $y_i = 1$, and $-1$ if not. Call
+# $m_i = s_i\eta_i$ the *margin*: it is positive when the model leans the right way. The
+# outcome that we saw had the probability $\Phi(m_i)$, so
+#
+# $$
+# \ell_i = \log \Phi(m_i)
+# $$
+#
+# As in lesson 6, we need two derivatives in $\eta_i$. Drop the index for a moment. The
+# derivative of $\log\Phi(m)$ in $m$ is a ratio that we will call $\lambda$:
+#
+# $$
+# \lambda(m) = \frac{\varphi(m)}{\Phi(m)}
+# $$
+#
+# Since $\varphi(m)$ is a constant times $e^{-m^2/2}$, its derivative is $-m\varphi(m)$. The
+# quotient rule then gives
+#
+# $$
+# \lambda' = \frac{-m\varphi\,\Phi - \varphi^2}{\Phi^2} = -\lambda(m + \lambda)
+# $$
+#
+# Each derivative in $\eta$ brings a factor $\partial m/\partial\eta = s$, and $s^2 = 1$. So
+#
+# $$
+# \begin{aligned}
+# \frac{\partial \ell_i}{\partial \eta_i} &= s_i \lambda_i \\
+# \frac{\partial^2 \ell_i}{\partial \eta_i^2} &= -\lambda_i (m_i + \lambda_i)
+# \end{aligned}
+# $$
+#
+# Is that a single hill? The mean of the noise, given that it is below $m$, is
+# $\int_{-\infty}^m t\varphi(t)\,dt / \Phi(m)$. As $t\varphi(t) = -\varphi'(t)$, this is
+# $-\lambda$. That mean must be below $m$, so $m + \lambda > 0$, and every row curves down.
+# Only these formulas are new: the chain rule and Newton's step are those of lesson 6.
+#
+# **By hand.** Three of four students publish, and the model has only an intercept. At
+# $\beta = 0$ every margin is 0, so $\lambda = 0.399/0.5 = 0.798$. The score is
+# $(3 - 1)\lambda$ and the Hessian is $-4\lambda^2$, so Newton's step is
+# $1/(2\lambda) = 0.627$. The top is where $\Phi(\beta)$ is the share who published, $3/4$,
+# and that is at 0.674.
+
+
+# %%
+def probit_step(beta, X, y):
+    sign = 2 * y - 1
+    margin = sign * (X @ beta)
+    ratio = np.exp(norm.logpdf(margin) - norm.logcdf(margin))  # λ = φ/Φ; see question 1
+    slope, curvature = sign * ratio, -ratio * (margin + ratio)
+    score, hessian = X.T @ slope, (X.T * curvature) @ X
+    return -np.linalg.solve(hessian, score)  # −H⁻¹∇ℓ
+
+
+ones, three_of_four = np.ones((4, 1)), np.array([1, 1, 1, 0])
+assert round(norm.pdf(0) / norm.cdf(0), 3) == 0.798
+assert round(probit_step(np.zeros(1), ones, three_of_four)[0], 3) == 0.627
+top = norm.ppf([0.75])  # ppf is the inverse of Φ
+assert round(top[0], 3) == 0.674 and np.allclose(
+    probit_step(top, ones, three_of_four), 0
+)
+
+beta = np.zeros(X.shape[1])
+for _ in range(8):
+    beta = beta + probit_step(beta, X, published)
+
+probit = mle.ProbitRegression().fit(table, published)
+assert np.allclose(beta, probit.result_.params)
+
+# %% [markdown]
+# ## Probit or logistic?
+#
+# Tell the same story with noise whose distribution function is the sigmoid, and $P(y = 1)$
+# is the sigmoid of $\eta$. So logistic regression is a threshold model too. Its noise has
+# the *logistic distribution*, a bell that is wider than the standard normal. At zero the
+# sigmoid's slope is $1/4$ and that of $\Phi$ is 0.399, so logistic slopes must be about
+# $0.399/0.25 = 1.6$ times as large to draw the same curve.
+#
+# A slope in units of unseen noise means little anyway. What we want is the change in
+# *probability*. By the chain rule,
+#
+# $$
+# \frac{\partial\, \Phi(\eta_i)}{\partial x_{ij}} = \varphi(\eta_i)\, \beta_j
+# $$
+#
+# This is the *marginal effect* of column $j$. It is largest for a student on the threshold,
+# and small for one who is nearly sure either way. Its mean over the students is the
+# *average marginal effect*. (For a column of 0s and 1s it only approximates the jump from 0
+# to 1. The library's `discrete=True` gives the jump itself.)
+
+# %%
+effects = norm.pdf(X @ beta).mean() * beta[1:]  # the mean of φ(η), times βⱼ
+assert np.allclose(effects, probit.marginal_effects(table).estimate)
+
+logistic = mle.LogisticRegression().fit(table, published)
+logistic_effects = logistic.marginal_effects(table).estimate
+columns = {
+    ("slope", "probit"): beta[1:],
+    ("slope", "logistic"): logistic.result_.params[1:],
+    ("effect", "probit"): effects,
+    ("effect", "logistic"): logistic_effects,
+}
+print(pd.DataFrame(columns, index=table.columns).round(3))
+assert np.allclose(effects, logistic_effects, atol=0.005)
+assert round(100 * effects[4], 1) == 1.5 and round(100 * effects[2], 1) == -5.7
+
+eta = np.linspace(-3.5, 3.5, 200)
+_, ax = plt.subplots(figsize=(6, 3.2), layout="constrained")
+mle.plot.axes(ax).plot(eta, norm.cdf(eta), label="Φ(η)")
+ax.plot(eta, expit(1.6 * eta), "--", label="sigmoid(1.6η)")
+ax.set(xlabel="η", ylabel="chance of publishing")
+ax.legend(frameon=False)
+course.show("07_two_curves")
+
+# %% [markdown]
+# The slopes differ, but the effects hardly do. Each article of the mentor's goes with 1.5
+# percentage points more chance of publishing, and each young child with 5.7 points less.
+# The two curves part only in their tails, so the choice between them seldom matters.
+#
 # ## Too many zeros
 #
-# Yes or no throws away the difference between one article and ten. Poisson regression
-# keeps it, and gives each student the chance e^−μ of a zero. Add those chances up, and we
-# have the number of zeros that it expects.
+# Yes or no throws away the difference between one article and ten. From here on, $y$ is the
+# count again. Poisson regression gives student $i$ the chance $e^{-\mu_i}$ of a zero. Add
+# those chances up, and we have the number of zeros that it expects.
 
 # %%
 counted = mle.PoissonRegression().fit(table, articles)
-mu = counted.predict(table)
-print(f"\nPoisson expects {np.exp(-mu).sum():.0f} zeros. We saw {np.sum(~published)}.")
+expected_zeros = np.exp(-counted.predict(table)).sum()
+print(f"Poisson expects {expected_zeros:.0f} zeros. We saw {np.sum(~published)}.")
+assert round(expected_zeros) == 191
 
 # %% [markdown]
-# One explanation is that there are two kinds of student. A share π never meant to
-# publish, and the others have a Poisson count with mean μ = e^η. A zero can come from
-# either kind, which gives the *zero-inflated* Poisson model:
+# It expects 191, and there are 275. One explanation is that there are two kinds of student.
+# A share $\pi$ (a probability here, not 3.14) never meant to publish: call them *sure
+# zeros*. The others have a Poisson count with the mean $\mu = e^\eta$. A zero can come from
+# either kind, and any other count only from the second:
 #
-#     P(0) = π + (1 − π)e^−μ        P(y) = (1 − π)·Poisson(y; μ) for y > 0
+# $$
+# \begin{aligned}
+# P(0) &= \pi + (1 - \pi)\, e^{-\mu} \\
+# P(y) &= (1 - \pi)\, \frac{\mu^y e^{-\mu}}{y!} \quad (y > 0)
+# \end{aligned}
+# $$
 #
-# We cannot see who is of which kind, but Bayes' rule gives the chance that a student is
-# a sure zero: r = π/P(0) if y = 0, and r = 0 otherwise. Setting the derivatives of
-# Σ log P(y) to zero gives two equations that are easy to read:
+# This is the *zero-inflated Poisson* model. A student's kind is latent, but Bayes' rule
+# gives the chance $r$ that they are a sure zero. If $y > 0$ then $r = 0$. If $y = 0$, it is
+# the first term's share of $P(0)$:
 #
-#     π = the mean of r        Xᵀ((1 − r)(y − μ)) = 0
+# $$
+# r = \frac{\pi}{P(0)}
+# \qquad
+# 1 - r = \frac{(1 - \pi)\, e^{-\mu}}{P(0)}
+# $$
 #
-# The second is Poisson regression, with each student counted as far as we believe them
-# to be of the Poisson kind. As r depends on π and β, we go round until nothing moves.
-# This is the EM algorithm, which lesson 10 explains.
+# The score is simple in terms of $r$. Take a row with $y = 0$, so that
+# $\ell_i = \log P(0)$. Differentiate, with $\partial\mu/\partial\eta = \mu$, and then spot
+# the two fractions above:
+#
+# $$
+# \begin{aligned}
+# \frac{\partial \ell_i}{\partial \pi} &= \frac{1 - e^{-\mu}}{P(0)}
+# = \frac{r}{\pi} - \frac{1 - r}{1 - \pi} \\
+# \frac{\partial \ell_i}{\partial \eta} &= \frac{-(1 - \pi)\, e^{-\mu} \mu}{P(0)} \\
+# &= (1 - r)(y - \mu)
+# \end{aligned}
+# $$
+#
+# For a row with $y > 0$, $\ell_i$ is $\log(1 - \pi)$ plus lesson 6's term. Its derivatives
+# are $-1/(1 - \pi)$ and $y - \mu$, which are the same two formulas with $r = 0$.
+#
+# Now sum over the rows, and set each sum to zero. With $R = \sum_i r_i$, the first says
+# $R/\pi = (n - R)/(1 - \pi)$, so $\pi = R/n$. We have two equations that are easy to read:
+#
+# $$
+# \begin{aligned}
+# &\pi = \frac{1}{n} \sum_{i=1}^n r_i \\
+# &\sum_{i=1}^n (1 - r_i)(y_i - \mu_i)\, x_i = 0
+# \end{aligned}
+# $$
+#
+# The share of sure zeros is the average belief that a student is one. And $\beta$ solves a
+# Poisson regression, with each student counted as far as we believe them to be of the
+# Poisson kind. But $r$ itself depends on $\pi$ and $\beta$. So we guess, compute $r$,
+# improve $\pi$ and $\beta$ with $r$ held still, and go round until nothing moves. (This is
+# the idea of the EM algorithm. Lessons 10 and 10b show why it climbs.)
+#
+# **By hand.** Take the counts 0, 0, 2 and 4, with one $\mu$ for all, and guess $\pi = 1/2$
+# and $\mu = 2$. Each zero gets $r = 1/(1 + e^{-2}) = 0.881$. The new $\pi$ is
+# $2 \times 0.881/4 = 0.44$. The new $\mu$ is the 6 articles, shared among
+# $2 + 2 \times 0.119$ students of the Poisson kind: 2.68.
+
 
 # %%
+def sure_zero(y, pi, mu):
+    """r, each row's chance of being a sure zero, by Bayes' rule."""
+    return np.where(y == 0, pi / (pi + (1 - pi) * np.exp(-mu)), 0)
+
+
+four = np.array([0, 0, 2, 4])
+r = sure_zero(four, pi=0.5, mu=2)
+assert round(r[0], 3) == 0.881 and round(r.mean(), 2) == 0.44
+assert round(np.average(four, weights=1 - r), 2) == 2.68
+
 beta, pi = counted.result_.params, 0.5
 for _ in range(200):
-    rate = np.exp(X @ beta)
-    r = np.where(published, 0, pi / (pi + (1 - pi) * np.exp(-rate)))  # Bayes' rule
+    mu = np.exp(X @ beta)
+    r = sure_zero(articles, pi, mu)
     pi = r.mean()
-    information = X.T @ (((1 - r) * rate)[:, None] * X)
-    beta = beta + np.linalg.solve(information, X.T @ ((1 - r) * (articles - rate)))
+    score = X.T @ ((1 - r) * (articles - mu))  # lesson 6's, with the weights 1 − r
+    hessian = -(X.T * ((1 - r) * mu)) @ X
+    beta = beta - np.linalg.solve(hessian, score)
 
 inflated = mle.ZeroInflatedPoissonRegression().fit(table, articles)
-log_odds = np.log(pi / (1 - pi))  # the library's inflate_intercept
+log_odds = np.log(pi / (1 - pi))  # the library reports π in this form
 assert np.allclose([*beta, log_odds], inflated.result_.params)
 print(f"If there are two kinds, then {pi:.1%} of the students are sure zeros.")
 
 # %% [markdown]
 # ## Two kinds, or every kind?
 #
-# There is another explanation. Perhaps every student's rate is μ times a talent of their
-# own, which we have not measured. If talent has a gamma distribution with mean 1 and
-# variance α, the count is *negative binomial*, with the variance μ + αμ². That makes more
-# zeros too, and also more stars. The likelihood can judge between the two stories.
+# There is another explanation. Perhaps each student's mean is $\mu t$, where $t$ is a
+# latent talent with mean 1 and variance $\alpha$. That makes more zeros too. With $\mu = 2$
+# and no differences in talent, $P(0) = e^{-2} = 0.135$. If half have $t = 0.5$ and half
+# have $t = 1.5$, it is $(e^{-1} + e^{-3})/2 = 0.209$: the weak add more zeros than the
+# strong take away.
+#
+# It also explains lesson 6's overdispersion. For a given $t$ the count is Poisson, so the
+# mean of $y^2$ is the variance plus the squared mean, $\mu t + \mu^2 t^2$. Average that
+# over the talents, using $E[t^2] = 1 + \alpha$, and take away the squared mean:
+#
+# $$
+# \begin{aligned}
+# \operatorname{Var}(y) &= \mu + \mu^2 (1 + \alpha) - \mu^2 \\
+# &= \mu + \alpha\mu^2
+# \end{aligned}
+# $$
+#
+# For a likelihood we need the whole distribution of $t$. A handy one for a positive number
+# is lesson 2b's *gamma distribution*. For a mean of 1 and a variance of $\alpha$, its shape
+# is $a = 1/\alpha$, and its density is
+#
+# $$
+# g(t) = \frac{a^a}{\Gamma(a)}\, t^{a-1} e^{-at}
+# $$
+#
+# The *gamma function* $\Gamma$ extends the factorial, with $\Gamma(k) = (k - 1)!$ for whole
+# $k$. All that we need of it is one integral,
+# $\int_0^\infty t^{k-1} e^{-ct}\,dt = \Gamma(k)/c^k$. Average the Poisson chance over the
+# talents, gather the powers of $t$, and use that integral with $k = y + a$ and
+# $c = \mu + a$:
+#
+# $$
+# \begin{aligned}
+# P(y) &= \int_0^\infty \frac{(\mu t)^y e^{-\mu t}}{y!}\, g(t)\, dt \\
+# &= \frac{\mu^y a^a}{y!\,\Gamma(a)} \int_0^\infty t^{k-1} e^{-ct}\, dt \\
+# &= \frac{\mu^y a^a}{y!\,\Gamma(a)} \cdot \frac{\Gamma(y + a)}{(\mu + a)^{y+a}}
+# \end{aligned}
+# $$
+#
+# This is the *negative binomial distribution*, and $\alpha$ is its *dispersion*. With
+# $\mu = 2$ and $\alpha = 1$ it gives $P(0) = 1/3$. We let the library climb this one, and
+# check its $\ell$ against our formula. Then the likelihood can judge between the stories,
+# by the AIC, which is $-2\ell$ plus 2 for each parameter. The lowest is best.
+
 
 # %%
+def negative_binomial(y, mu, alpha):
+    """P(y), computed in logs. gammaln is log Γ."""
+    a = 1 / alpha
+    front = y * np.log(mu) + a * np.log(a) - gammaln(y + 1) - gammaln(a)
+    return np.exp(front + gammaln(y + a) - (y + a) * np.log(mu + a))
+
+
+assert round(poisson.pmf(0, [1, 3]).mean(), 3) == 0.209
+assert np.isclose(negative_binomial(0, mu=2, alpha=1), 1 / 3)
+
 spread = mle.NegativeBinomialRegression().fit(table, articles)
+mean, alpha = spread.predict(table), spread.dispersion_
+loglik = np.sum(np.log(negative_binomial(articles, mean, alpha)))
+assert np.isclose(loglik, spread.result_.loglik)
+print(f"If talents differ, their variance is α = {alpha:.2f}.\n")
+
 fits = {"Poisson": counted, "zero-inflated": inflated, "negative binomial": spread}
-print(f"\n{mle.compare(fits)}")
+for name, fit in fits.items():
+    print(f"{name:18} ℓ = {fit.result_.loglik:.1f}   AIC = {fit.result_.aic:.1f}")
 assert spread.result_.aic < inflated.result_.aic - 100 < counted.result_.aic - 100
 
-k = np.arange(11)[:, None]  # a row for each count, and a column for each student
-size, mean = 1 / spread.result_.params[-1], spread.predict(table)
+# %% [markdown]
+# A number says which model wins, and a picture says why. As we did for the zeros, add up
+# every student's chance of each count, and compare that with how many had it.
+
+# %%
+count = np.arange(9)[:, None]  # a row for each count, and a column for each student
 chances = {
-    "Poisson": poisson.pmf(k, mu),
-    "zero-inflated": pi * (k == 0) + (1 - pi) * poisson.pmf(k, rate),
-    "negative binomial": nbinom.pmf(k, size, size / (size + mean)),
+    "Poisson": poisson.pmf(count, counted.predict(table)),
+    "zero-inflated": pi * (count == 0) + (1 - pi) * poisson.pmf(count, mu),
+    "negative binomial": negative_binomial(count, mean, alpha),
 }
-seen = np.sum(articles == k, axis=1)
+seen = np.sum(articles == count, axis=1)
 misses = {name: chance.sum(axis=1) - seen for name, chance in chances.items()}
 assert abs(misses["zero-inflated"][0]) < abs(misses["Poisson"][0]) / 5
 assert misses["zero-inflated"][1] < -30 and misses["zero-inflated"][3] > 30
 assert np.abs(misses["negative binomial"]).max() < 15
 
-_, panels = plt.subplots(1, 3, figsize=(12, 3.8), sharey=True, layout="constrained")
-for (name, chance), ax in zip(chances.items(), panels, strict=True):
-    mle.plot.axes(ax).bar(k.ravel(), seen, color="lightgrey", label="observed")
-    ax.plot(k, chance.sum(axis=1), "o-", label="expected")
-    ax.set(title=name, xlabel="articles", xticks=k.ravel())
-panels[0].set_ylabel("students")
-panels[0].legend(frameon=False)
+ax = mle.plot.axes()
+ax.bar(count.ravel(), seen, color="lightgrey", label="observed")
+for (name, chance), style in zip(chances.items(), ["s:", "^--", "o-"], strict=True):
+    ax.plot(count, chance.sum(axis=1), style, label=name)
+ax.set(xlabel="articles", ylabel="students, observed and expected")
+ax.legend(frameon=False)
 course.show("07_zeros")
 
 # %% [markdown]
 # Zero inflation all but repairs the zeros, yet expects too few students with one article
 # and too many with three. The negative binomial follows the whole shape, and wins by more
-# than 100 in AIC with the same number of parameters. Too many zeros need not mean two
-# kinds of people: it is enough that people differ.
+# than 100 in AIC with the same number of parameters. Too many zeros need not mean two kinds
+# of people: it is enough that people differ.
 #
 # ## Read next
 #
-# `scratchmle/models/probit.py`, and then `zero_inflated.py` beside it, whose rows have
-# two linear predictors. You will find our r there.
+# `scratchmle/models/probit.py`, and then `zero_inflated.py` and `negative_binomial.py`
+# beside it. You will find our $r$ in the second.
 #
-# ## Exercises
+# ## Questions
 #
 # Add a cell for each, and end it with the check. Answers are in `solutions/`.
 #
-# 1. **Far into the tail.** At the margin −40, compute λ as `norm.pdf(m) / norm.cdf(m)`.
-#    What goes wrong? Compute it in logs as `tail`. What is λ close to when m is very
-#    negative, and so how hard does a wild outlier pull, beside logistic regression's y − p?
+# 1. **Far into the tail.** At the margin $-40$, compute $\lambda$ as
+#    `norm.pdf(m) / norm.cdf(m)`. What goes wrong? Compute it in logs, as `tail`. How hard
+#    does such a wild row pull on $\beta$, beside logistic regression's $y - p$?
 #
-#        assert 40 < tail < 40.1
+#        assert np.isfinite(tail), "φ and Φ both round to 0. Subtract their logs."
+#        assert 40 < tail < 40.1, "λ is a little above −m. Did you exponentiate?"
 #
-# 2. **Who are the sure zeros?** Let π depend on the mentor, by fitting `by_mentor` with
-#    `inflate=["ment"]`. Does a productive mentor raise π or lower it? Is this model now a
-#    match for the negative binomial?
+# 2. **Who are the sure zeros?** Fit `by_mentor` with
+#    `ZeroInflatedPoissonRegression(inflate=["ment"])`. Its last two parameters are an
+#    intercept and a slope for the log-odds of $\pi$. Find `share`, the $\pi$ of a student
+#    whose mentor has 10 articles. Is this model a match for the negative binomial?
 #
-#        assert mle.lr_test(inflated, by_mentor).pvalue < 1e-6
+#        assert 0 < share < 1, "That is a log-odds. Put it through the sigmoid."
+#        assert abs(share - 0.121) < 0.002, "π is the sigmoid of intercept + 10·slope."
 #
 # 3. **Could we have told?** Simulate a world that does have two kinds of student, with
-#    `inflated.sample(table, seed=0)`. Fit both models to it, as `two_kinds` and
-#    `every_kind`, to see that the negative binomial does not simply always win.
+#    `inflated.sample(table, seed=0)`. Fit the zero-inflated model to it as `two_kinds`, and
+#    the negative binomial as `every_kind`. Does the negative binomial simply always win?
 #
-#        assert two_kinds.result_.aic < every_kind.result_.aic
+#        gap = every_kind.result_.aic - two_kinds.result_.aic
+#        assert 0 < gap < 100, "Fit both models to the simulated counts, not the real ones."

@@ -16,9 +16,10 @@ inflated = mle.ZeroInflatedPoissonRegression().fit(table, articles)
 # %% [markdown]
 # ## 1. Far into the tail
 #
-# Both φ and Φ are too small for a float, so their ratio is 0/0. Their logs are ordinary
-# numbers. In the tail λ ≈ −m: the more wrong a probit is about a row, the harder that row
-# pulls, without limit. In logistic regression no row's slope is ever larger than 1.
+# Both $\varphi$ and $\Phi$ are too small for a float, so their ratio is 0/0. Their logs are
+# ordinary numbers. In the tail $\lambda \approx -m$: the more wrong a probit is about a
+# row, the harder that row pulls, without limit. In logistic regression $|y - p|$ is never
+# larger than 1.
 
 # %%
 assert norm.pdf(-40) == norm.cdf(-40) == 0
@@ -30,7 +31,7 @@ m = np.linspace(-6, 4, 200)
 ax = mle.plot.axes()
 ax.plot(m, np.exp(norm.logpdf(m) - norm.logcdf(m)), label="probit")
 ax.plot(m, expit(-m), "--", label="logistic")
-ax.set(xlabel="margin (negative where the model is wrong)", ylabel="a row's pull, |ℓ′|")
+ax.set(xlabel="margin (negative where the model is wrong)", ylabel="a row's pull")
 ax.legend(frameon=False)
 course.show("07_solution_pull")
 
@@ -42,15 +43,17 @@ course.show("07_solution_pull")
 
 # %%
 by_mentor = mle.ZeroInflatedPoissonRegression(inflate=["ment"]).fit(table, articles)
-assert mle.lr_test(inflated, by_mentor).pvalue < 1e-6
 intercept, slope = by_mentor.result_.params[-2:]
-for ment in (0, 10, 25):
+share = expit(intercept + 10 * slope)
+for ment in 0, 10, 25:
     print(
-        f"2. If the mentor has {ment:2} articles, π = {expit(intercept + slope * ment):.1%}."
+        f"2. For a mentor of {ment:2} articles, π = {expit(intercept + slope * ment):.1%}."
     )
+assert abs(share - 0.121) < 0.002
 
 spread = mle.NegativeBinomialRegression().fit(table, articles)
-assert slope < 0 and spread.result_.aic < by_mentor.result_.aic - 50
+assert slope < 0 and by_mentor.result_.aic < inflated.result_.aic - 20
+assert spread.result_.aic < by_mentor.result_.aic - 50
 
 # %% [markdown]
 # ## 3. Could we have told?
@@ -61,5 +64,6 @@ assert slope < 0 and spread.result_.aic < by_mentor.result_.aic - 50
 simulated = inflated.sample(table, seed=0)
 two_kinds = mle.ZeroInflatedPoissonRegression().fit(table, simulated)
 every_kind = mle.NegativeBinomialRegression().fit(table, simulated)
-assert two_kinds.result_.aic < every_kind.result_.aic
-print(f"3. On simulated counts:\n{mle.compare(two_kinds, every_kind)}")
+gap = every_kind.result_.aic - two_kinds.result_.aic
+print(f"3. On simulated counts, zero inflation has the lower AIC, by {gap:.1f}.")
+assert 0 < gap < 100

@@ -16,11 +16,12 @@ bounds = {"omega": (0, None), "alpha": (0, None)}
 
 
 def arch(x, y, mu, omega, alpha):
-    return stats.norm.logpdf(y, mu, np.sqrt(omega + alpha * x**2))
+    return mle.distributions.Normal(mu, np.sqrt(omega + alpha * x**2)).logpdf(y)
 
 
 def arch_t(x, y, mu, omega, alpha, df):
-    return stats.t.logpdf(y, df, mu, np.sqrt(omega + alpha * x**2))
+    scale = np.sqrt(omega + alpha * x**2)
+    return mle.distributions.StudentT(df=df, loc=mu, scale=scale).logpdf(y)
 
 
 def fit_t(x):
@@ -35,13 +36,23 @@ heavy = fit_t(yesterday)
 # %% [markdown]
 # ## 1. Do the calculus after all
 #
-# ω and α act only through v, with ∂v/∂ω = 1 and ∂v/∂α = x². The chain rule does the rest.
+# Differentiate $\ell_i$ in $\mu$, and in $v$:
+#
+# $$
+# \begin{aligned}
+# \frac{\partial\ell_i}{\partial\mu} &= \frac{y - \mu}{v} \\
+# \frac{\partial\ell_i}{\partial v} &= -\frac{1}{2v} + \frac{(y - \mu)^2}{2v^2}
+# \end{aligned}
+# $$
+#
+# The other two parameters act only through $v$, with $\partial v/\partial\omega = 1$ and
+# $\partial v/\partial\alpha = x^2$. The chain rule does the rest.
 
 
 # %%
 def arch_score(x, y, mu, omega, alpha):
     v = omega + alpha * x**2
-    by_v = ((y - mu) ** 2 / v - 1) / (2 * v)  # ∂ℓ/∂v
+    by_v = ((y - mu) ** 2 / v - 1) / (2 * v)  # ∂ℓᵢ/∂v
     return np.column_stack([(y - mu) / v, by_v, by_v * x**2])
 
 
@@ -60,7 +71,9 @@ print(f"1. {check}")
 # ## 2. Is bad news worse?
 #
 # The estimates lean that way, but the test does not reject at the 5% level. The smaller
-# model is the larger with fall = rise: one restriction, so one degree of freedom.
+# model is the larger with `fall` equal to `rise`: one restriction, so one degree of
+# freedom. Their difference is free to fall on either side of 0, so the p-value is not
+# halved.
 
 
 # %%
@@ -78,7 +91,8 @@ print(
     "2. α is {fall:.3f} after a fall, {rise:.3f} after a rise.".format(**uneven.params_)
 )
 test = mle.lr_test(heavy, uneven)
-assert test.df == 1 and test.pvalue > 0.05
+p = test.pvalue
+assert np.isclose(p, stats.chi2.sf(test.statistic, 1)) and p > 0.05
 print(f"   {test}")
 
 # %% [markdown]
@@ -99,9 +113,8 @@ print(f"3. With no more parameters, the AIC falls by {gain:.0f}.")
 mu, omega, alpha, df = monthly.result_.params
 band = stats.t.ppf(0.975, df) * np.sqrt(omega + alpha * recent**2)
 days, ax = np.arange(len(today)), mle.plot.axes()
-ax.fill_between(days, mu - band, mu + band, alpha=0.3, label="95% band")
+ax.fill_between(days, mu - band, mu + band, alpha=0.3, label="95% of days, by the fit")
 ax.plot(days, today, "k.", markersize=2)
 ax.set(xlabel="trading day", ylabel="return, %")
 ax.legend(frameon=False, loc="lower center")
-ax.figure.set_figwidth(10)
 course.show("14_solution_memory")
