@@ -442,7 +442,8 @@ if models:
 #
 # 2. **Unequal times.** Three students published 2, 3 and 10 articles, in 1, 3 and 6 years.
 #    With $\mu_i = t_i \lambda$, write down $\ell(\lambda)$ and maximise it by hand. Call
-#    your answer `rate`. Then get it from the library, with `exposure=`.
+#    your answer `rate`. Then get it from the library: use `fit_intercept=False`, a column
+#    of ones for X, and `exposure=` in `fit`.
 #
 #        assert not np.isclose(rate, 14 / 9), "That is the mean of y/t. Long times count more."
 #        assert np.isclose(np.sum([2, 3, 10] - rate * np.array([1, 3, 6])), 0), (

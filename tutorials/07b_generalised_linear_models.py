@@ -1,8 +1,7 @@
 # %% [markdown]
 # # 7b. Generalised linear models
 #
-# **Four regressions have ended in nearly the same loop. Are they one model, and how can we
-# tell whether it fits?**
+# **Are our four regressions really one model, and how can we tell whether it fits?**
 #
 # **Needs:** lessons 2, 2b, 3, 6 and 7.
 #
@@ -204,9 +203,9 @@ for model, y, link, variance in cases:
 # %% [markdown]
 # ## Dose and response
 #
-# Give groups of insects different doses of a poison, and count how many of each group die.
-# The shares trace a *dose-response curve*. Our survey is of the same kind, with age as the
-# dose.
+# Suppose that you give groups of insects different doses of a poison, and count how many of
+# each group die. The shares trace a *dose-response curve*. The Warsaw survey is of the same
+# kind, with age as the dose.
 #
 # Lesson 7's latent variable explains the curve. Each girl has her own age of menarche $T$,
 # and says yes if $T$ is at most her age now, $x$. If $T$ is normal, with the mean $c$ and

@@ -64,8 +64,8 @@ assert abs(of_returns) < 0.01 and round(of_sizes, 2) == 0.11
 # is $\alpha$ above 0?
 #
 # Until now we have mostly multiplied the rows' densities because they were independent, and
-# these days are not. But the definition of a conditional density,
-# $f(a, b) = f(a)\, f(b \mid a)$, can be used again and again:
+# these days are not. But, as for lesson 12b's Markov chains, the definition of a
+# conditional density, $f(a, b) = f(a)\, f(b \mid a)$, can be used again and again:
 #
 # $$
 # \begin{aligned}
