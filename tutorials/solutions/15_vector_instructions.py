@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to 15. From a Python loop to vector instructions
+# # Solutions to 15. From a compiled loop to vector instructions
 
 # %%
 import math
@@ -18,8 +18,8 @@ sys.path.append(str(course.DATA.parent))  # compiling.py is beside the lessons
 from compiling import FLAGS, compile_kernel, missing_tools
 
 X, y = binary(rows=400_000, columns=5)
-X, y = np.asfortranarray(X), y.astype(float)
-theta = np.linspace(-1, 1, 1 + X.shape[1])
+X, y = np.asfortranarray(np.column_stack([np.ones(len(X)), X])), y.astype(float)
+beta = np.linspace(-1, 1, X.shape[1])
 
 
 def nanoseconds_a_row(call):
@@ -31,29 +31,33 @@ def nanoseconds_a_row(call):
 #
 # A NumPy call has a fixed cost, and a small block has few rows to share it. A large one
 # no longer fits in the cache. Compiled code has almost no such fixed cost, which is why
-# the kernel's blocks can be so much smaller than the best ones here.
+# the kernel's blocks can be so much smaller than the best ones here. The values
+# may differ in their last digits, because each size adds the rows in a different order.
 
 
 # %%
+def numpy_loglik(beta, X, y):
+    eta = X @ beta
+    return np.sum(y * eta - np.maximum(eta, 0) - np.log1p(np.exp(-np.abs(eta))))
+
+
 def loglik_in_blocks(size):
-    total = 0.0
-    for start in range(0, len(y), size):
-        rows = slice(start, start + size)
-        margin = (2 * y[rows] - 1) * (theta[0] + X[rows] @ theta[1:])
-        total += np.sum(np.minimum(margin, 0) - np.log1p(np.exp(-np.abs(margin))))
-    return total
+    blocks = (slice(start, start + size) for start in range(0, len(y), size))
+    return sum(numpy_loglik(beta, X[rows], y[rows]) for rows in blocks)
 
 
 sizes = [*(4**k for k in range(3, 9)), len(y)]
 values = [loglik_in_blocks(size) for size in sizes]
-assert np.allclose(values, values[-1])
+assert (min(sizes), max(sizes)) == (64, len(y)), "Try the whole range."
+whole = numpy_loglik(beta, X, y)
+assert np.allclose(values, whole, rtol=1e-12), "Keep ℓ, with the last, short block."
 times = [nanoseconds_a_row(partial(loglik_in_blocks, size)) for size in sizes]
 print(
     f"Blocks of {sizes[np.argmin(times)]:,} rows are best: {min(times):.1f} ns a row."
 )
 print(f"Blocks of {sizes[0]} take {times[0]:.1f} ns, and one block {times[-1]:.1f} ns.")
 
-_, ax = plt.subplots(layout="constrained")
+_, ax = plt.subplots(figsize=(6, 3.6), layout="constrained")
 ax.loglog(sizes, times, "o-", color="#0072B2")
 ax.set(xlabel="rows in a block", ylabel="nanoseconds a row (simulated data)")
 course.show("15_block_sizes")
@@ -61,7 +65,8 @@ course.show("15_block_sizes")
 # %% [markdown]
 # ## 2. How long a series?
 #
-# We measure on |r| ≤ ½ log 2, where k = 0. The terms after the first that is left out
+# We also measure the miss on $|r| \le \frac12 \log 2$, where $k = 0$.
+# The terms after the first that is left out
 # add a little, and so does rounding, which no further term can remove.
 
 
@@ -71,18 +76,23 @@ def first_term_left_out(degree):
 
 
 r = np.linspace(-0.5, 0.5, 1001) * math.log(2)
+degrees = []
 for kind in np.float32, np.float64:
     degree = next(d for d in count() if first_term_left_out(d) < np.finfo(kind).eps)
     series = np.polyval([1 / math.factorial(j) for j in range(degree, -1, -1)], r)
-    error, bound = np.abs(series - np.exp(r)).max(), first_term_left_out(degree)
-    assert error < 1.1 * bound + 4 * np.finfo(float).eps
-    print(f"{kind.__name__}: degree {degree}, bound {bound:.1e}, measured {error:.1e}")
+    miss, bound = np.abs(series - np.exp(r)).max(), first_term_left_out(degree)
+    assert miss < 1.1 * bound + 4 * np.finfo(float).eps
+    print(f"{kind.__name__}: degree {degree}, bound {bound:.1e}, measured {miss:.1e}")
+    degrees.append(degree)
+assert degrees != [7, 13], "Those are the powers of the first terms left out."
+assert degrees == [6, 12], "Use ½ log 2 for r, and take the least d that is enough."
 
 # %% [markdown]
 # ## 3. A kernel for the sigmoid
 #
-# The gain comes from the vector instructions, and not from a cleverer series. To see
-# that, compile with `[*FLAGS, "-fno-tree-vectorize"]`, and watch it go.
+# Its entries are already neighbours, and it has no running total, so only the call is in
+# the way. Any gain comes from the vector instructions, and not from a cleverer series. To
+# see that, compile with `[*FLAGS, "-fno-tree-vectorize"]`, and watch it go.
 
 # %%
 SIGMOID = """
@@ -107,9 +117,13 @@ if missing := missing_tools():
     print(f"The kernel was not compiled. This computer lacks {' and '.join(missing)}.")
 else:
     kernel = compile_kernel(SIGMOID, FLAGS)
-    eta = theta[0] + X @ theta[1:]
+    eta = X @ beta
+    wanted = 1 / (1 + np.exp(-eta))
     for name, vectorise in ("vector_exp", True), ("the C library's exp", False):
         p = np.zeros(len(eta))
         taken = nanoseconds_a_row(partial(kernel.sigmoid, eta, p, vectorise))
-        assert np.allclose(p, 1 / (1 + np.exp(-eta)), rtol=1e-14, atol=0)
+        assert not np.allclose(p, 1 - wanted), "The exponent is −η."
+        assert np.allclose(p, wanted, rtol=1e-14, atol=0), (
+            "Fill all of p, with doubles."
+        )
         print(f"With {name}: {taken:.2f} ns a row")
