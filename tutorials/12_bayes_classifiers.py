@@ -137,7 +137,8 @@ cases = {
 _, panels = plt.subplots(3, figsize=(6, 5.6), sharex=True, layout="constrained")
 grid = np.linspace(-2, 9, 300)
 for ax, (title, (values, priors, by_hand)) in zip(panels, cases.items(), strict=True):
-    toy = mle.GaussianClassifier(priors=priors).fit(np.c_[values], [0, 0, 1, 1])
+    column = np.c_[values]  # a row for each value
+    toy = mle.GaussianClassifier(priors=priors).fit(column, [0, 0, 1, 1])
     assert np.allclose(toy.predict_proba(np.c_[by_hand]), 0.5, atol=0.003)  # even odds
     for k, own in enumerate([values[:2], values[2:]]):
         height = priors[k] * stats.norm.pdf(grid, np.mean(own), np.std(own))  # πₖfₖ(x)

@@ -261,7 +261,9 @@ assert [len(lines) for lines in yellow[1:]] == [3, 3, 2, 0]
 # $$
 #
 # Since $\partial\eta_i/\partial\beta_j = x_{ij}$, the chain rule gives one factor of $x$
-# for each derivative in $\beta$:
+# for each derivative in $\beta$.
+#
+# The score $g$ and the Hessian $H$ therefore have the entries
 #
 # $$
 # \begin{aligned}
