@@ -27,7 +27,7 @@ def read_lesson(path: Path) -> Lesson:
     title = re.search(rf"^# # ({NUMBER})\. (.*)", text, re.MULTILINE)
     needs = re.search(r"^# \*\*Needs:\*\* (.*)", text, re.MULTILINE)
     if not title or not needs:
-        raise SystemExit(
+        raise ValueError(
             f"{path} needs a '# # 1. Title' line and a '# **Needs:**' line."
         )
     return Lesson(

@@ -30,7 +30,7 @@ napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_rtype = False
 linkcode_resolve = source_address
 
-smartquotes = False  # or solver="sgd" could not be copied
+smartquotes_action = "D"  # dashes only, so that solver="sgd" can be copied
 
 html_theme = "furo"
 html_math_renderer = "mathml"

@@ -30,15 +30,15 @@ def draw_map(parts: dict[str, list[Lesson]]) -> bytes:
     for k, (title, lessons) in enumerate(parts.items()):
         row += 1.4
         color = COLORS[k % len(COLORS)]
-        ax.text(0.4, row, title, weight="bold", va="center")
+        ax.text(0.9, row, title, weight="bold", va="center")
         for lesson in lessons:
             row += 1
             rows[lesson.number], colors[lesson.number] = row, color
             ax.plot(0, row, "o", color=color, zorder=3)
-            ax.text(0.4, row, f"{lesson.number}. {lesson.title}", va="center")
+            ax.text(0.9, row, f"{lesson.number}. {lesson.title}", va="center")
             for need in needs[lesson.number]:
                 height = row - rows[need]
-                width = height**0.75
+                width = height**0.65
                 widest = max(widest, width)
                 half = {"theta1": 90, "theta2": 270, "color": colors[need], "lw": 1.3}
                 ax.add_patch(Arc((0, row - height / 2), 2 * width, height, **half))

@@ -1,5 +1,6 @@
 """A Sphinx extension that typesets TeX as MathML during the build, so pages need no script."""
 
+import re
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,8 +17,11 @@ LONG = 35  # characters of TeX, past which a formula may be wider than a phone
 
 
 def mathml(node: nodes.Element, display: bool) -> str:
+    tex = re.sub(
+        r"&\s*\+", "&{}+", node.astext()
+    )  # space it as TeX does: it is no sign
     try:
-        return CONVERTER.convert_with_local_state(node.astext(), displaystyle=display)
+        return CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
         logging.getLogger(__name__).warning(
             f"{error} in {node.astext()}", location=node
@@ -25,9 +29,19 @@ def mathml(node: nodes.Element, display: bool) -> str:
         return ""
 
 
+def attach_punctuation(app: Sphinx, tree: nodes.document, name: str) -> None:
+    """Or a line could break between a formula and its full stop."""
+    for node in list(tree.findall(nodes.math)):
+        after = node.next_node(descend=False, siblings=True)
+        if isinstance(after, nodes.Text) and (marks := re.match(r"[.,;:?!)]+", after)):
+            node["punctuation"] = marks[0]
+            node.parent.replace(after, nodes.Text(after[marks.end() :]))
+
+
 def visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
     kind = "formula long" if len(node.astext()) > LONG else "formula"
-    writer.body.append(f'<span class="{kind}">{mathml(node, display=False)}</span>')
+    content = mathml(node, display=False) + node.get("punctuation", "")
+    writer.body.append(f'<span class="{kind}">{content}</span>')
     raise nodes.SkipNode
 
 
@@ -45,5 +59,6 @@ def copy_font(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.add_html_math_renderer("mathml", (visit_inline, None), (visit_display, None))
+    app.connect("doctree-resolved", attach_punctuation)
     app.connect("build-finished", copy_font)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
