@@ -25,7 +25,7 @@ import numpy as np
 import scratchmle as mle
 from scratchmle.distributions import Bernoulli, Normal
 
-workers = course.load("cps1985")  # a table with a row for each worker
+workers = course.load("cps1985")  # a pandas table, with a row for each worker
 union = workers["union"].to_numpy()  # one column of it: 1 for yes, 0 for no
 assert (len(union), union.sum(), round(union.mean(), 2)) == (534, 96, 0.18)
 

@@ -311,8 +311,8 @@ assert np.allclose(coin.result_.conf_int(), logit_interval(p_hat, n))
 # $$
 #
 # **By hand.** Test $p = 0.3$ with 20 yeses in 100. Then $z = (0.2-0.3)/0.04 = -2.5$, and a
-# table of the normal gives $2 \times 0.0062 = 0.0124$. If the claim were true, about one
-# survey in 80 would stray this far.
+# table of the normal gives $2 \times 0.0062 = 0.0124$. A standard normal strays this far
+# about once in 80 tries. (Our $z$ is only nearly normal, so the p-value is approximate too.)
 
 
 # %%
@@ -340,8 +340,9 @@ ax.legend(frameon=False)
 course.show("01b_pvalue")
 
 # %% [markdown]
-# That answers the opening question. If the truth were 20%, then 22% of surveys would miss it
-# by as much as ours: nothing odd there. If it were 25%, fewer than one in 10,000 would.
+# That answers the opening question. If the truth were 20%, then about 22% of surveys would
+# miss it by as many standard errors as ours: nothing odd there. If it were 25%, fewer than
+# one in 10,000 would.
 #
 # By custom, a p-value below 0.05 *rejects* the null hypothesis, and the difference is called
 # *statistically significant*. That happens when $\lvert z \rvert > 1.96$, so the Wald
@@ -385,10 +386,10 @@ assert np.isclose(result.bic, -2 * result.loglik + np.log(n))
 # a higher $\ell$, so both charge a fee for each parameter. One such number alone means
 # nothing. Lesson 8 puts them to work.
 #
-# The test is left blank above, because $p = 0$ is the edge of the possible range, where $z$
-# is not normal. (Nor is a test needed: a single yes disproves it.) Zero is often just the
-# claim to test, though. Here are the daily percentage changes of the DAX, an index of German
-# share prices, from 1991 to 1998. Did it drift upward, or only wander?
+# The test's columns hold only dashes above, because $p = 0$ is the edge of the possible
+# range, where $z$ is not normal. (Nor is a test needed: a single yes disproves it.) Zero is
+# often just the claim to test, though. Here are the daily percentage changes of the DAX, an
+# index of German share prices, from 1991 to 1998. Did it drift upward, or only wander?
 
 # %%
 dax = Normal().fit(course.load("stock_returns")["dax"])
@@ -403,9 +404,9 @@ assert round(dax.sigma_, 2) == 1.03
 # %% [markdown]
 # The index gained 0.065% a day, with a standard error of 0.024. That is 2.7 standard errors
 # from zero, with a p-value of 0.006: if the model is right, this is hard to put down to luck.
-# Compare the standard deviation, `sigma`, of 1.03. A single day is nearly all luck, and yet
-# the mean of many days is known well. (Lesson 2b shows how standard errors are found when
-# there are two parameters.)
+# Compare the standard deviation, `sigma`, of 1.03, which has no test because 0 is its edge.
+# A single day is nearly all luck, and yet the mean of many days is known well. (Lesson 2b
+# shows how standard errors are found when there are two parameters.)
 #
 # ## Read next
 #

@@ -65,9 +65,9 @@ course.show("02_strikes")
 # where $E$ averages over all the samples that the true $\theta$ could give. An estimator with
 # no bias, whatever $\theta$ is, is *unbiased*.
 #
-# The *mean squared error* counts both faults. Split the miss $\hat\theta - \theta$ into the
-# luck, $u = \hat\theta - E[\hat\theta]$, and the bias. Then expand the square, and use
-# $E[u] = 0$:
+# The *mean squared error*, $E[(\hat\theta-\theta)^2]$, counts both faults. Split the miss
+# $\hat\theta - \theta$ into the luck, $u = \hat\theta - E[\hat\theta]$, and the bias. Then
+# expand the square, and use $E[u] = 0$:
 #
 # $$
 # \begin{aligned}
@@ -292,7 +292,8 @@ course.show("02_sampling")
 # \operatorname{Cov}(A, B) = E[AB] - E[A]\,E[B].
 # $$
 #
-# It is zero if they are independent. To see how it enters a variance, expand both squares in
+# Multiplying out shows that this is also the mean of $(A - E[A])(B - E[B])$. It is zero if
+# they are independent. To see how it enters a variance, expand both squares in
 # $E[(A + cB)^2] - (E[A] + c\,E[B])^2$, and collect the powers of the number $c$:
 #
 # $$
@@ -356,8 +357,8 @@ for size in [15, 62, 250]:
 assert abs(by_mle - 1) < 0.1 and abs(by_median - 2) < 0.3
 
 # %% [markdown]
-# The rival is consistent, but has twice the variance, so it needs twice the data to do as
-# well. To use it is to throw half of the strikes away.
+# The rival is consistent, but in a large sample it has twice the variance, so it needs twice
+# the data to do as well. To use it is to throw half of the strikes away.
 #
 # The library runs this kind of experiment for any model. Each simulated sample is a
 # *replicate*. The column "Cramer-Rao" is $1/I$, to be compared with the variance beside it,
@@ -408,8 +409,8 @@ course.show("02_uniform")
 # P(\hat\theta \le t) = (t/\theta)^n.
 # $$
 #
-# The interval in the picture comes from this exact formula, as question 3 shows. Its
-# derivative in $t$ is the density of $\hat\theta$, which gives the mean:
+# The interval in the picture comes from this exact formula, as question 3 shows. The
+# formula's derivative in $t$ is the density of $\hat\theta$, which gives the mean:
 #
 # $$
 # E[\hat\theta] = \int_0^\theta t \, \frac{n t^{n-1}}{\theta^n} \, dt

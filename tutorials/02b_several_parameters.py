@@ -95,7 +95,8 @@ course.show("02b_bowl")
 # The entries off the diagonal matter whenever estimates are combined. Take a weighted sum,
 # $c^\top\hat\theta = \sum_j (c_j \hat\theta_j)$. With $u_j = \hat\theta_j - E[\hat\theta_j]$,
 # its variance is the mean of the square of $\sum_j (c_j u_j)$. Expanding that square gives a
-# term $c_j c_m u_j u_m$ for each pair, and the mean of $u_j u_m$ is $V_{jm}$:
+# term $c_j c_m u_j u_m$ for each pair, and the mean of $u_j u_m$ is their covariance,
+# $V_{jm}$:
 #
 # $$
 # \begin{aligned}
@@ -126,9 +127,9 @@ assert c @ V @ c == 1  # Var(cᵀθ̂) = cᵀVc
 # ## The hill: gradient and Hessian
 #
 # The *gradient* $\nabla\ell$ is the column of the $k$ partial derivatives
-# $\partial\ell/\partial\theta_j$. It points straight uphill, and is zero at the top. As
-# before, we also call it the score. The *Hessian* $H$ is the $k \times k$ matrix of second
-# derivatives:
+# $\partial\ell/\partial\theta_j$. It points uphill, as lesson 4 will show, and is zero at
+# the top. As before, we also call it the score. The *Hessian* $H$ is the $k \times k$ matrix
+# of second derivatives:
 #
 # $$
 # H_{jm} = \frac{\partial^2 \ell}{\partial\theta_j \, \partial\theta_m}.
@@ -211,10 +212,10 @@ assert c @ V @ c == 1  # Var(cᵀθ̂) = cᵀVc
 # Here $s_i s_i^\top$, a column times a row, is the *outer product*: the matrix whose entries
 # are $s_{ij} s_{im}$. (And $I$ is the information, not the identity matrix.)
 #
-# **Step 3.** Go from the truth to the estimate. The gradient changes by about $H$ times the
-# step, and it ends at zero, so
-# $0 \approx \nabla\ell + H\,(\hat\theta - \theta)$. In a large sample $-H$ is close to $I$.
-# Multiply by its inverse:
+# **Step 3.** Go from the truth to the estimate. Entry $j$ of the gradient changes by about
+# $H_{jm}$ for each unit that $\theta_m$ moves. So the gradient changes by about $H$ times
+# the step. It ends at zero, so $0 \approx \nabla\ell + H\,(\hat\theta - \theta)$. In a large
+# sample $-H$ is close to $I$. Multiply by its inverse:
 #
 # $$
 # \hat\theta - \theta \approx I^{-1} \nabla\ell.

@@ -10,7 +10,8 @@
 # We have 546 sales from Windsor, Canada, in 1987, with 11 facts about each house. Start
 # with one fact, the size of the lot. So far, every row of a sample has had the same
 # distribution. In a *regression*, each row has its own: the picture shows a bell curve of
-# prices that slides up a line as the lot grows.
+# prices that slides up a line as the lot grows. (The library fits the line here, and
+# `predict` gives its height. We shall derive both.)
 
 # %%
 import course
@@ -135,16 +136,21 @@ assert np.allclose(y_small - X_small @ beta, [0.5, -1, 0.5])
 #
 # The same two lines fit any number of columns. How sure are the coefficients? The gradient
 # of $\ell$ in $\beta$ is $X^\top(y - X\beta)/\sigma^2$. Differentiating again gives the
-# Hessian $-X^\top X/\sigma^2$, so by lesson 2b the covariance matrix of $\hat\beta$ is
-# $\sigma^2(X^\top X)^{-1}$.
+# Hessian in $\beta$, $-X^\top X/\sigma^2$. Lesson 2b says to invert the whole information,
+# and that includes $\sigma$. But the gradient's derivative in $\sigma$ is $-2/\sigma$ times
+# the gradient itself, which is zero at the top. So $\hat\beta$ and $\hat\sigma$ are
+# uncorrelated, and we may invert the part for $\beta$ alone. The covariance matrix of
+# $\hat\beta$ is $\sigma^2(X^\top X)^{-1}$.
 #
-# The library's summary has a few new words:
+# In the library's summary, `lotsize` is in square feet. From `driveway` on, each fact but
+# the count `garage` is 1 for yes and 0 for no: `fullbase` is a full basement, and `prefer` a
+# preferred neighbourhood. There are a few new words, too:
 #
 # - **df**, the *degrees of freedom*, is $n - k$. The fit bends toward the data in $k$ ways,
 #   so the residuals are a little smaller than the noise, and the RSS averages
 #   $(n - k)\sigma^2$. So $s^2 = \text{RSS}/(n - k)$ is unbiased, and the standard errors
-#   use it. By custom $s$ is called the **residual standard error**. The row `sigma` is the
-#   MLE.
+#   use it. By custom $s$ is called the **residual standard error**, though it estimates the
+#   noise's standard deviation. The row `sigma` is the MLE, $\hat\sigma$.
 # - **t** is the estimate over its standard error, like lesson 1b's $z$. Its p-value allows
 #   for $s$ being an estimate too, which matters only when df is small.
 # - **R²** is the share of the variance of $y$ that the fit accounts for. **Adjusted R²**
@@ -259,17 +265,24 @@ upper.set(title="one draw of five sales")
 lower.set(title="25 draws", xlabel=LOT)
 course.show("03_lines")
 
+# The library keeps the slopes as coef_, and the intercept as intercept_.
 print(f"All the sales give a slope of {line.coef_[0]:.1f}. In 1,000 draws of five:")
 for name, slopes in [("MLE", by_mle[:, 1]), ("MAP", by_map[:, 1])]:
     print(f"  {name}: mean {slopes.mean():.1f}, standard error {slopes.std():.1f}")
 off_by = [np.mean((fits[:, 1] - line.coef_[0]) ** 2) for fits in (by_map, by_mle)]
 assert by_map[:, 1].mean() < line.coef_[0] and off_by[0] < off_by[1]
+large = lot[:, 0] >= 8
+below, above = (least_squares(design(lot[d]), y[d])[0][1] for d in (~large, large))
+assert above < line.coef_[0] < by_mle[:, 1].mean() < below  # prices level off
+assert np.mean([not large[d].any() for d in draws]) > 0.5
 
 # %% [markdown]
 # The MAP line is always the flatter one. It is biased, and in many draws it is the worse of
 # the two. But it swings far less from draw to draw, and is never wild. So its mean squared
 # error (lesson 2) is smaller, if we take the slope from all the sales as the truth. To
-# accept some bias for less variance is the *bias-variance trade-off*.
+# accept some bias for less variance is the *bias-variance trade-off*. (The MLE's mean is off
+# too, because real prices follow no exact line. They level off for the largest lots, which
+# most draws of five leave out.)
 #
 # ## Judge a fit on data that it has not seen
 #

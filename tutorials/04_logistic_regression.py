@@ -28,6 +28,7 @@ size = tumours[["mean_radius"]].to_numpy()
 assert len(y) == 569
 
 grid = np.linspace(6, 29, 200)[:, None]
+# predict_proba gives the probabilities of y = 0 and of y = 1, as two columns.
 curve = mle.LogisticRegression().fit(size, y).predict_proba(grid)[:, 1]
 line = mle.LinearRegression().fit(size, y).predict(grid)
 assert line.min() < 0 and line.max() > 1
@@ -49,7 +50,8 @@ course.show("04_shares")
 # We would like to keep lesson 3's weighted sum, $\eta = x^\top\beta$, which is called the
 # *linear predictor*. But $\eta$ can be any number, and a probability $p$ cannot. So stretch
 # $p$, in two steps. The *odds* $p/(1 - p)$ run from 0 to infinity: a probability of 0.75 is
-# odds of 3, or "three to one". Their log, the *log-odds* or *logit*, runs over all numbers.
+# odds of 3, or "three to one". Their log, the *log-odds*, runs over all numbers. It is
+# lesson 1b's logit.
 #
 # | $p$ | 0.1 | 0.25 | 0.5 | 0.75 | 0.9 |
 # |---|--:|--:|--:|--:|--:|
@@ -68,7 +70,9 @@ course.show("04_shares")
 # $$
 #
 # This function of $\eta$ is the *sigmoid*. In the first picture, the intercept slides it
-# left or right, and the slope sets how steep it is.
+# left or right, and the slope sets how steep it is. For a very negative $\eta$, $e^{-\eta}$
+# is too large for a computer to hold, which is called *overflow*. So the code uses
+# `np.logaddexp(a, b)`, which finds $\log(e^a + e^b)$ without forming either power.
 
 
 # %%
@@ -166,7 +170,7 @@ def score(beta, X, y):
 # $$
 #
 # This is *gradient ascent*, and $r$ is the *learning rate*. (Gradient *descent* on $-\ell$
-# is the same thing.) Might it stop on some lesser peak? Not here. The slope $y_i - p_i$
+# is the same thing.) Might it stop on some lesser peak? Not here. The derivative $y_i - p_i$
 # only falls as $\eta_i$ grows, so each $\ell_i$ curves down, and so does their sum. Such a
 # function is *concave*: a single hill.
 #
@@ -235,7 +239,8 @@ print(f"We reach {path[-1].round(4)}, and the library {best.result_.params.round
 # ## Reading the fit
 #
 # The library needs no standardising, so we can ask it for slopes in the original units. Its
-# table reads as in lesson 1b. Under the table:
+# table reads as in lesson 1b, and the **positive class** is the one that counts as $y = 1$.
+# Under the table:
 #
 # - The **null log-likelihood** $\ell_\text{null}$ is the top of $\ell$ with an intercept
 #   alone, when every tumour gets the same probability.

@@ -14,8 +14,9 @@
 # and jump again.
 #
 # Here are two such jumps for lesson 4's eight made-up tumours. Their intercept is 0, so
-# there is one parameter, the slope $\beta$. Six diagnoses have probability $p$, the sigmoid
-# of $\beta$, and two have $1 - p$. We know that the top is at $\log 3$.
+# there is one parameter, the coefficient $\beta$ of their size. (In this lesson, "slope"
+# means that of the hill, $\ell'$.) Six diagnoses have probability $p$, the sigmoid of
+# $\beta$, and two have $1 - p$. We know that the top is at $\log 3$.
 
 # %%
 import course
@@ -114,8 +115,10 @@ assert (round(beta, 6), round(np.log(3), 6)) == (1.098611, 1.098612)
 # \ell(\beta + s) \approx \ell(\beta) + g^\top s + \tfrac12 s^\top Hs.
 # $$
 #
-# Its gradient in $s$ is $g + Hs$, the twin of $\ell' + \ell''s$. The top is where that is
-# zero, so we solve the linear equations $Hs = -g$:
+# Differentiate in $s_j$. The term $g^\top s$ gives $g_j$. In $s^\top Hs$, $s_j$ meets both
+# row $j$ and column $j$ of the symmetric $H$, which gives $2(Hs)_j$. So the dome's gradient
+# is $g + Hs$, the twin of $\ell' + \ell''s$. The top is where that is zero, so we solve the
+# linear equations $Hs = -g$:
 #
 # $$
 # \beta \leftarrow \beta - H^{-1}g.
@@ -228,16 +231,17 @@ course.show("05_convergence")
 # %% [markdown]
 # ## Far from the top, the parabola lies
 #
-# That argument needs a small gap. Start instead from $\beta_1 = 8$, about twice the right
-# one. The model is then so sure of most tumours that their weights $p_i(1 - p_i)$ are
-# almost zero. So $H$ is small, the parabola is wide, and its top is far past the true one.
-# Each step lands somewhere flatter still, until $H$ is *singular*: it has no inverse.
+# That argument needs a small gap. Start instead with the radius's coefficient at
+# $\beta_1 = 8$, about twice the right value. The model is then so sure of most tumours that
+# their weights $p_i(1 - p_i)$ are almost zero. So $H$ is small, the parabola is wide, and
+# its top is far past the true one. Each step lands somewhere flatter still, until $H$ is
+# *singular*: it has no inverse.
 
 # %%
 start = np.array([0.0, 8.0])
 assert round(start[1] / maximum[1]) == 2
 
-print(" step  log-likelihood        slope")
+print(" step  log-likelihood      beta[1]")
 beta = start
 for step in range(4):
     print(f"{step:5} {loglik(beta):15.1f} {beta[1]:12.1f}")
@@ -345,8 +349,8 @@ course.show("05_line_search")
 #
 # 2. **Units do not matter.** Take seven Newton steps from zero on the raw
 #    `tumours["mean_radius"]`, with an intercept. Call the end `beta_raw`, and put the eight
-#    values of $\ell$ in `heights`. Gradient ascent stalled on raw columns. Why does
-#    Newton-Raphson climb through the very same heights?
+#    values of $\ell$ in `heights`. Gradient ascent stalled on raw columns, in lesson 4's
+#    second question. Why does Newton-Raphson climb through the very same heights?
 #
 #        raw_slope = model.coef_[0, 0] / tumours["mean_radius"].std()
 #        assert np.isclose(beta_raw[1], raw_slope), "Use the raw radius in both g and H."

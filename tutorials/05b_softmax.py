@@ -58,7 +58,7 @@ course.show("05b_regions")
 #   and the bottom by $e^a$, which cancels. So the code may subtract the largest, and then
 #   no exponential can overflow. It also means that many sets of coefficients give the same
 #   likelihood. To single one out, we can hold one class's coefficients at zero, as the
-#   library does, or add a prior.
+#   library does. A prior on the slopes, which we add below, settles the slopes too.
 # - **Boundaries are straight.** The total cancels from a ratio, so
 #   $\log(p_c/p_j) = \eta_c - \eta_j$. Two classes tie where
 #   $x^\top(\beta_c - \beta_j) = 0$, which in the picture is a line.
@@ -252,17 +252,17 @@ course.show("05b_calibration")
 
 weak, chosen, strong = gaps
 assert weak.mean() > 0.1 and strong.mean() < -0.1 and abs(chosen).mean() < 0.05
-assert round(rates[1], 1) == 0.2
+assert round(rates[1], 1) == 0.2 and rates[1] == min(rates)
 P = fits[best].predict_proba(Z[test])
 says_90 = abs(P.max(axis=1) - 0.9) < 0.05
 assert abs(np.mean(P.argmax(axis=1)[says_90] == y[test][says_90]) - 0.9) < 0.05
 
 # %% [markdown]
 # The weak prior's curve lies below the diagonal: it is overconfident. The strong prior's
-# lies above: it knows more than it admits. The misclassification rate shows neither fault,
-# as it never looks at the confidence. Our choice keeps close to the diagonal. It gets about
-# one pixel in five wrong, but it knows which pixels are doubtful, and when it says "90%
-# sure" we can believe it.
+# lies above: it knows more than it admits. Both misclassify more pixels, but that rate
+# cannot tell their faults apart, as it never looks at the confidence. Our choice keeps close
+# to the diagonal. It gets about one pixel in five wrong, but it knows which pixels are
+# doubtful, and when it says "90% sure" we can believe it.
 #
 # It is no accident that the cross-entropy found it. Suppose that a verdict is right with
 # probability $q$, and that we announce $p$. Our expected log-likelihood, and its derivative

@@ -46,6 +46,7 @@ radius, y = tumours[["mean_radius"]], tumours["malignant"].to_numpy()
 radius = (radius - radius.mean()) / radius.std()
 X = np.column_stack([np.ones(len(y)), radius])
 model = mle.LogisticRegression().fit(radius, y)
+# hill is the library's ℓ for this data, with its gradient and Hessian.
 hill, start = model.likelihood(radius, y), np.array([-2.5, 0.5])
 
 by_batches = first(200, mle.optimize.stochastic_gradient_ascent(hill, start, 0.002, 8))
@@ -67,8 +68,9 @@ course.show("05c_paths")
 # ## A poll of the rows
 #
 # The score is a sum over the rows, $\nabla\ell = \sum_i g_i$, where in logistic regression
-# $g_i = (y_i - p_i)\,x_i$. To estimate a total, we need not ask everyone. Draw $b$ rows at
-# random, a *minibatch*, and scale up their sum:
+# $g_i = (y_i - p_i)\,x_i$. (This is lesson 2b's $s_i$, but here $s$ will be a step.) To
+# estimate a total, we need not ask everyone. Draw $b$ rows at random, a *minibatch*, and
+# scale up their sum:
 #
 # $$
 # \hat g = \frac{n}{b}\sum_{i \in \text{batch}} g_i.
@@ -89,10 +91,10 @@ course.show("05c_paths")
 # So four times the work only halves the standard error. Far from the top, where a rough
 # direction will do, many rough steps are a better buy than one exact step.
 #
-# **By hand.** Take lesson 4's eight tumours, at a slope of 0. Every $p_i$ is 1/2, and
+# **By hand.** Take lesson 4's eight tumours, at $\beta = 0$. Every $p_i$ is 1/2, and
 # $x_i = \pm1$. So $g_i$ is $+1/2$ for the six that are large and malignant, or small and
-# benign, and $-1/2$ for the other two. The score is 2. There are 28 batches of two rows,
-# and $n/b = 4$:
+# benign, and $-1/2$ for the other two. The score is 2. There are 28 batches of two rows, and
+# $n/b = 4$:
 #
 # | the batch's $g_i$ | batches | $\hat g$ |
 # |---|--:|--:|
@@ -121,21 +123,22 @@ assert np.isclose(np.mean(polls), 2)
 #
 # There is a catch. At the top the rows' pulls cancel, but those of a batch do not. So with
 # a fixed learning rate $r$, the steps never die away. How far do they wander? Let $d$ be
-# the gap from the maximum, and $c = -\ell''$ the curvature there. As in lesson 5, the score
-# is about $-cd$. The batch adds noise $u$, with mean zero, so a step gives
+# the gap from the maximum, and $J = -\ell''$ the curvature there, which is the observed
+# information. As in lesson 5, the score is about $-Jd$. The batch adds noise $u$, with mean
+# zero, so a step gives
 #
 # $$
-# d_\text{new} = (1 - rc)\,d + r\,u.
+# d_\text{new} = (1 - rJ)\,d + r\,u.
 # $$
 #
 # Suppose that the noise is independent of $d$, so that the variances add. Once the
 # wandering has settled, the old and new gaps have the same variance $V$. Solve for it, and
-# drop the $r^2c^2$, which is tiny for a small rate:
+# drop the $r^2J^2$, which is tiny for a small rate:
 #
 # $$
 # \begin{aligned}
-# V &= (1 - rc)^2\,V + r^2\operatorname{Var}(u), \\
-# V &= \frac{r^2\operatorname{Var}(u)}{2rc - r^2c^2} \approx \frac{r\operatorname{Var}(u)}{2c}.
+# V &= (1 - rJ)^2\,V + r^2\operatorname{Var}(u), \\
+# V &= \frac{r^2\operatorname{Var}(u)}{2rJ - r^2J^2} \approx \frac{r\operatorname{Var}(u)}{2J}.
 # \end{aligned}
 # $$
 #
@@ -180,8 +183,8 @@ course.show("05c_rates")
 # ## Learn the curvature from the slopes
 #
 # Now suppose that we can afford whole gradients, but not Hessians. Curvature is the rate at
-# which the slope changes, so two slopes reveal it. If a step $s$ made the slope drop by
-# $q$, then $-\ell'' \approx q/s$. Newton's step is the slope times $1/(-\ell'')$, so use
+# which the hill's slope changes, so two slopes reveal it. If a step $s$ made the slope drop
+# by $q$, then $-\ell'' \approx q/s$. Newton's step is the slope times $1/(-\ell'')$, so use
 # the slope times
 #
 # $$
@@ -277,11 +280,11 @@ assert np.allclose(first(8, bfgs(start, X, y, rate=0.002)), by_bfgs)
 # instead: an epoch, or one whole gradient. (That leaves out the line search's values of
 # $\ell$.)
 #
-# How near the top is near enough? A gap $d$ lowers $\ell$ by about $cd^2/2$, and the
-# standard error is $1/\sqrt c$. So a gap of one standard error costs 1/2. The MLE misses
+# How near the top is near enough? A gap $d$ lowers $\ell$ by about $Jd^2/2$, and the
+# standard error is $1/\sqrt J$. So a gap of one standard error costs 1/2. The MLE misses
 # the truth by about that much in each of $k$ directions, so $\ell$ at the true coefficients
-# is itself about $k/2$ below the top. So a climb that gets that close is about as good a
-# guess as the MLE, and further digits describe only this sample's noise.
+# is itself about $k/2$ below the top. A climb that gets that close is about as good a guess
+# as the MLE, and further digits describe only this sample's noise.
 
 # %%
 rng = np.random.default_rng(0)

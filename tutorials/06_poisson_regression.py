@@ -48,24 +48,25 @@ course.show("06_counts")
 #
 # ## A distribution for counts
 #
-# Cut the three years into $m$ short moments. In each, independently, an article appears
-# with the tiny chance $\mu/m$, so that we expect $\mu$ articles in all. The count is
+# Cut the three years into $N$ short moments. In each, independently, an article appears
+# with the tiny chance $\mu/N$, so that we expect $\mu$ articles in all. The count is
 # binomial:
 #
 # $$
-# P(y) = \binom{m}{y} \left(\frac{\mu}{m}\right)^y \left(1 - \frac{\mu}{m}\right)^{m-y}
+# P(y) = \binom{N}{y} \left(\frac{\mu}{N}\right)^y \left(1 - \frac{\mu}{N}\right)^{N-y}
 # $$
 #
 # Now make the moments shorter and shorter. The binomial coefficient is
-# $m(m-1)\cdots(m-y+1)/y!$. Each of its $y$ factors, divided by one of the $m$'s in
-# $(\mu/m)^y$, tends to 1. The last bracket tends to $e^{-\mu}$, by the limit that defines
-# the exponential. What is left is the *Poisson distribution*:
+# $N(N-1)\cdots(N-y+1)/y!$. Each of its $y$ factors, divided by one of the $N$'s in
+# $(\mu/N)^y$, tends to 1. The last bracket tends to $e^{-\mu}$, by the limit that defines
+# the exponential. What is left is the *Poisson distribution* of lesson 1's first question,
+# with $\mu$ for its $\lambda$:
 #
 # $$
 # P(y) = \frac{\mu^y e^{-\mu}}{y!}
 # $$
 #
-# Its mean is $\mu$. The binomial's variance is $m \cdot (\mu/m)(1 - \mu/m)$, which tends to
+# Its mean is $\mu$. The binomial's variance is $N \cdot (\mu/N)(1 - \mu/N)$, which tends to
 # $\mu$ as well. So **a Poisson count's variance equals its mean**. With $\mu = 2$, the
 # chances of 0, 1, 2 and 3 are $e^{-2} = 0.135$ times $1$, $2$, $4/2$ and $8/6$: that is
 # 0.135, 0.271, 0.271 and 0.180.
@@ -78,10 +79,9 @@ assert np.allclose(
 # %% [markdown]
 # ## The likelihood
 #
-# Each student has a mean $\mu_i$ of their own, which must be positive. A weighted sum
-# $\eta_i = x_i^\top\beta$, called the *linear predictor*, can be any number. Lesson 4 met
-# the same trouble, and made $\eta$ the log of the odds. Here we make it the log of the
-# mean:
+# Each student has a mean $\mu_i$ of their own, which must be positive. The linear predictor
+# $\eta_i = x_i^\top\beta$ can be any number. Lesson 4 met the same trouble, and made $\eta$
+# the log of the odds. Here we make it the log of the mean:
 #
 # $$
 # \log \mu_i = \eta_i \qquad \mu_i = e^{\eta_i}
@@ -112,9 +112,9 @@ assert np.allclose(
 #
 # $$
 # \begin{aligned}
-# \frac{\partial \ell}{\partial \beta_j} &= \sum_{i=1}^n (y_i - \mu_i)\, x_{ij} \\
-# \frac{\partial^2 \ell}{\partial \beta_j \partial \beta_k}
-# &= -\sum_{i=1}^n \mu_i\, x_{ij}\, x_{ik}
+# \frac{\partial \ell}{\partial \beta_j} &= \sum_{i=1}^n \bigl[(y_i - \mu_i)\, x_{ij}\bigr] \\
+# \frac{\partial^2 \ell}{\partial \beta_j \partial \beta_m}
+# &= -\sum_{i=1}^n (\mu_i\, x_{ij}\, x_{im})
 # \end{aligned}
 # $$
 #
@@ -129,7 +129,7 @@ assert np.allclose(
 # $$
 #
 # This is the score of logistic regression, with $\mu$ in the place of $p$. And along any
-# direction $d$, the curvature $d^\top H d = -\sum_i \mu_i (x_i^\top d)^2$ cannot be
+# direction $d$, the curvature $d^\top H d = -\sum_i [\mu_i (x_i^\top d)^2]$ cannot be
 # positive. So $\ell$ is again a single hill, which Newton-Raphson can climb.
 
 
@@ -180,8 +180,9 @@ assert np.allclose(sums(np.log([2, 3]), X4, y4)[1], 0)
 # %% [markdown]
 # ## All 915 students
 #
-# The same steps, from the same kind of start. The quantity $\nabla\ell^\top s$ is twice the
-# height that Newton's parabola still promises, so we stop when it is tiny.
+# The same steps, from the same kind of start. Since $s = (-H)^{-1}\nabla\ell$, the number
+# $\nabla\ell^\top s$ is the square of lesson 5's "distance" to the top, so we stop when it
+# is tiny.
 
 # %%
 X = np.column_stack([np.ones(len(table)), table])
@@ -212,9 +213,10 @@ assert np.isclose(loglik, model.result_.loglik)
 #
 # So effects *multiply*. The factor $e^{\beta_j}$ is a *rate ratio*: for our four students
 # it was 3. In the table below, each estimate is $e^{\hat\beta_j}$, and each interval is
-# that of $\beta_j$ with both ends exponentiated. Its standard error is the ratio's own, but
-# the z and its p-value test $\beta_j = 0$, which is a ratio of 1. The intercept's row is
-# the mean count when every column is 0.
+# that of $\beta_j$ with both ends exponentiated. Its standard error is that of $\hat\beta_j$
+# stretched by $e^{\hat\beta_j}$, as in lesson 1b, but the z and its p-value test
+# $\beta_j = 0$, which is a ratio of 1. The intercept's row is the mean count when every
+# column is 0.
 
 # %%
 print(model.rate_ratios())
@@ -250,7 +252,7 @@ course.show("06_curve")
 #
 # ## Standard errors that we can believe
 #
-# The table's uncertainties come from $(-H)^{-1}$, as in lesson 2b. They rest on the
+# The table's standard errors come from $(-H)^{-1}$, as in lesson 2b. They rest on the
 # Poisson's strong claim that the variance equals the mean. We can check it. If it is true,
 # then $(y_i - \mu_i)^2/\mu_i$ should be 1 on average.
 
@@ -278,10 +280,9 @@ assert round(scatter, 1) == 1.8
 # $$
 #
 # Only $y$ is random on the right. Its rows are independent, so its covariance matrix is
-# diagonal, with their variances $v_i$. And if a random vector has the covariance $C$, then
-# $M$ times it has the covariance $MCM^\top$: this is the matrix form of
-# $\operatorname{Var}(ay) = a^2 \operatorname{Var}(y)$. With $M = J^{-1}X^\top$, the
-# covariance of $\hat\beta$ is
+# diagonal, with their variances $v_i$. By lesson 2b, multiplying a random vector by a matrix
+# $A$ puts $A$ before its covariance matrix, and $A^\top$ after. With $A = J^{-1}X^\top$, the
+# covariance matrix of $\hat\beta$ is
 #
 # $$
 # V = J^{-1} X^\top \operatorname{diag}(v)\, X J^{-1}

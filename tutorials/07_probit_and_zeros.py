@@ -17,7 +17,7 @@ import course
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy.special import expit, gammaln
+from scipy.special import expit, gammaln  # the sigmoid, and the log of Γ
 from scipy.stats import norm, poisson
 
 import scratchmle as mle
@@ -51,7 +51,8 @@ course.show("07_probit")
 
 # %% [markdown]
 # Write $\varphi$ for the standard normal density, and $\Phi(t) = P(\varepsilon \le t)$ for
-# its distribution function, so that $\Phi' = \varphi$. The shaded area is
+# its distribution function, so that $\Phi' = \varphi$. In the code they are `norm.pdf` and
+# `norm.cdf`. The shaded area is
 #
 # $$
 # \begin{aligned}
@@ -213,8 +214,9 @@ assert round(expected_zeros) == 191
 # \end{aligned}
 # $$
 #
-# This is the *zero-inflated Poisson* model. A student's kind is latent, but Bayes' rule
-# gives the chance $r$ that they are a sure zero. If $y > 0$ then $r = 0$. If $y = 0$, it is
+# This is the *zero-inflated Poisson* model. A student's kind is latent, but lesson 3's
+# Bayes' rule gives the chance $r$ that they are a sure zero: the prior $\pi$, times a sure
+# zero's chance of giving this $y$, over $P(y)$. If $y > 0$ then $r = 0$. If $y = 0$, it is
 # the first term's share of $P(0)$:
 #
 # $$
@@ -245,7 +247,7 @@ assert round(expected_zeros) == 191
 # $$
 # \begin{aligned}
 # &\pi = \frac{1}{n} \sum_{i=1}^n r_i \\
-# &\sum_{i=1}^n (1 - r_i)(y_i - \mu_i)\, x_i = 0
+# &\sum_{i=1}^n \bigl[(1 - r_i)(y_i - \mu_i)\, x_i\bigr] = 0
 # \end{aligned}
 # $$
 #
@@ -290,10 +292,10 @@ print(f"If there are two kinds, then {pi:.1%} of the students are sure zeros.")
 # ## Two kinds, or every kind?
 #
 # There is another explanation. Perhaps each student's mean is $\mu t$, where $t$ is a
-# latent talent with mean 1 and variance $\alpha$. That makes more zeros too. With $\mu = 2$
-# and no differences in talent, $P(0) = e^{-2} = 0.135$. If half have $t = 0.5$ and half
-# have $t = 1.5$, it is $(e^{-1} + e^{-3})/2 = 0.209$: the weak add more zeros than the
-# strong take away.
+# latent talent with mean 1 and variance $\alpha$ (no relation of lesson 3's penalty). That
+# makes more zeros too. With $\mu = 2$ and no differences in talent, $P(0) = e^{-2} = 0.135$.
+# If half have $t = 0.5$ and half have $t = 1.5$, it is $(e^{-1} + e^{-3})/2 = 0.209$: the
+# weak add more zeros than the strong take away.
 #
 # It also explains lesson 6's overdispersion. For a given $t$ the count is Poisson, so the
 # mean of $y^2$ is the variance plus the squared mean, $\mu t + \mu^2 t^2$. Average that
@@ -331,7 +333,7 @@ print(f"If there are two kinds, then {pi:.1%} of the students are sure zeros.")
 # This is the *negative binomial distribution*, and $\alpha$ is its *dispersion*. With
 # $\mu = 2$ and $\alpha = 1$ it gives $P(0) = 1/3$. We let the library climb this one, and
 # check its $\ell$ against our formula. Then the likelihood can judge between the stories,
-# by the AIC, which is $-2\ell$ plus 2 for each parameter. The lowest is best.
+# by the lowest AIC, as in lesson 4.
 
 
 # %%

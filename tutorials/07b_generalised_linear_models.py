@@ -17,7 +17,7 @@
 import course
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.special import expit, logit, xlogy
+from scipy.special import expit, logit, xlogy  # expit is the sigmoid
 from scipy.stats import norm
 
 import scratchmle as mle
@@ -51,10 +51,9 @@ course.show("07b_shares")
 # | probit | $\Phi^{-1}(\mu)$ | binomial | $\mu(1-\mu)/m$ |
 # | Poisson | $\log\mu$ | Poisson | $\mu$ |
 #
-# The log of the odds is called the *logit*. In the binomial rows, $y$ is the *share* of
-# successes in $m$ trials. Each trial has the variance $\mu(1 - \mu)$, and the mean of $m$
-# of them has $1/m$ of that. Lessons 4 and 7 had $m = 1$, and today $m$ is a group's number
-# of girls.
+# The logistic link is the logit. In the binomial rows, $y$ is the *share* of successes in
+# $m$ trials. Each trial has the variance $\mu(1 - \mu)$, and the mean of $m$ of them has
+# $1/m$ of that. Lessons 4 and 7 had $m = 1$, and today $m$ is a group's number of girls.
 #
 # ## One score
 #
@@ -91,10 +90,10 @@ course.show("07b_shares")
 #   $a' = 1/v$.
 #
 # Now follow the chain from $\beta$ to $\eta_i$ to $\mu_i$ to $\ell_i$. Write
-# $d_i = d\mu_i/d\eta_i$ for the slope of the curve that the link draws. Then
+# $d_i = \partial\mu_i/\partial\eta_i$ for the slope of the curve that the link draws. Then
 #
 # $$
-# \nabla\ell = \sum_{i=1}^n \frac{y_i - \mu_i}{v_i}\, d_i\, x_i
+# \nabla\ell = \sum_{i=1}^n \left[\frac{y_i - \mu_i}{v_i}\, d_i\, x_i\right]
 # $$
 #
 # For the log link, $d = \mu$, which is the Poisson's $v$. For the logit,
@@ -139,16 +138,17 @@ course.show("07b_shares")
 #
 # where $z = \eta + u$. Without the $W$, that would be lesson 3's formula for least squares.
 # With it, it is *weighted least squares*, which minimises
-# $\sum_i w_i (z_i - x_i^\top\beta)^2$.
+# $\sum_i [w_i (z_i - x_i^\top\beta)^2]$: as in lesson 3, that sum's gradient,
+# $-2X^\top W(z - X\beta)$, is zero there.
 #
-# The *working response* $z_i$ is $y_i$ carried over to the scale of $\eta$, along the
-# link's tangent. Its variance is $v_i/d_i^2 = 1/w_i$, so the noisier rows count for less.
-# As $z$ and $w$ depend on the fit, we compute them again and repeat. This is *iteratively
-# reweighted least squares*, or IRLS. It needs no first $\beta$, only a first guess at each
-# $\mu_i$.
+# The *working response* $z_i$ (not the $z$ of a test) is $y_i$ carried over to the scale of
+# $\eta$, along the link's tangent. Its variance is $v_i/d_i^2 = 1/w_i$, so the noisier rows
+# count for less. As $z$ and $w$ depend on the fit, we compute them again and repeat. This is
+# *iteratively reweighted least squares*, or IRLS. It needs no first $\beta$, only a first
+# guess at each $\mu_i$.
 
 # %%
-LINKS = {  # η from μ; μ from η; and d = dμ/dη, from η
+LINKS = {  # η from μ; μ from η; and d = ∂μ/∂η, from η
     "identity": (lambda mu: mu, lambda eta: eta, np.ones_like),
     "log": (np.log, np.exp, np.exp),
     "logit": (logit, expit, lambda eta: expit(eta) * expit(-eta)),
@@ -293,8 +293,8 @@ assert round(-intercept / slope, 1) == 13.0 and round(1 / slope, 1) == 1.1
 # whose derivative is $2/y$.) So by Taylor's theorem $D_i \approx (y_i - \mu_i)^2/v_i$. The
 # sum of these simpler terms is *Pearson's $\chi^2$* ("chi-squared"). If the model is right,
 # each has the mean 1. But every fitted coefficient bends the curve toward the data, and
-# takes about 1 off the sum. So with $p$ coefficients, **both sums should be near $n - p$**,
-# the *residual degrees of freedom* (df).
+# takes about 1 off the sum. So with $k$ coefficients, **both sums should be near $n - k$**.
+# As in lesson 3, that is the *residual degrees of freedom* (df).
 #
 # **By hand.** The four students have the fitted means 2, 2, 6 and 6. The first has
 # $D_1 = 2(\log\frac12 + 1) = 0.61$. The others have 0.43, 0.76 and 0.60, so $D = 2.4$.
@@ -343,7 +343,7 @@ assert abs(np.mean(simulated) - 23) < 2 and larger > 0.15 and max(simulated) < 6
 # That share is a p-value, and it is not small: 27 is ordinary luck. Nothing comes near 119.
 # So the data rejects the cloglog, and leaves the other two standing.
 #
-# The rule of $n - p$ rests on Taylor's theorem, so it needs $y$ to be near $\mu$: many
+# The rule of $n - k$ rests on Taylor's theorem, so it needs $y$ to be near $\mu$: many
 # trials in a row, or counts that are not small. With one trial a row, as in lesson 4, the
 # deviance is just $-2\ell$ and says nothing of the fit. Group such rows first.
 #
@@ -391,11 +391,11 @@ assert np.all(np.abs(residuals["probit"]) < 2) and np.all(residuals["cloglog"][:
 # - **Trials** counts the girls, and **Observations** the rows.
 # - **Residual deviance** and **Pearson's χ²** are our two sums. **χ²/df** should be near 1.
 #   Well above that means overdispersion, as in lesson 6, or a wrong curve.
-# - The **null log-likelihood** $\ell_0$, of an intercept alone, and **McFadden's
-#   pseudo-R²**, $1 - \ell/\ell_0$, are as in lesson 4. The cloglog's pseudo-R² is 0.95, so
-#   a high one does not show that a model fits.
-# - The **LR test** is $2(\ell - \ell_0)$, which we can now see as the deviance that the
-#   slopes remove. Lesson 8 explains its p-value.
+# - The **null log-likelihood** $\ell_\text{null}$, of an intercept alone, and **McFadden's
+#   pseudo-R²**, $1 - \ell/\ell_\text{null}$, are as in lesson 4. The cloglog's pseudo-R² is
+#   0.95, so a high one does not show that a model fits.
+# - The **LR test** is $2(\ell - \ell_\text{null})$, which we can now see as the deviance
+#   that the slopes remove. Lesson 8 explains its p-value.
 # - The last line says how the library climbed, and that its standard errors come from $-H$.
 #   With `solver="fisher"` it climbs as we did.
 
@@ -439,4 +439,4 @@ assert "pseudo-R²: 0.946" in str(models["cloglog"].summary())
 #        plain = mle.PoissonRegression().fit(table, articles).result_
 #        factor, c = quasi_se / plain.se, plain.pearson_chi2 / (915 - 6)
 #        assert not np.allclose(factor, c), "c multiplies variances. Take its square root."
-#        assert np.allclose(factor**2, c), "Use Pearson's χ², not D, and divide by n − p."
+#        assert np.allclose(factor**2, c), "Use Pearson's χ², not D, and divide by n − k."

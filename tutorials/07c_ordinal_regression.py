@@ -17,7 +17,7 @@ import course
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit, logit  # the sigmoid, and its inverse
 
 import scratchmle as mle
 
@@ -135,9 +135,9 @@ course.show("07c_cuts")
 # | high | $\log\frac{79}{316} = -1.39$ | $\log\frac{166}{229} = -0.32$ |
 #
 # The first row estimates the cuts. Each other row should lie below it by its own $\beta$,
-# in both columns. Medium lies below by 0.59 and 0.55, and high by 1.18 and 1.27. So we have
-# two estimates of each slope, and they nearly agree. Maximum likelihood will find the best
-# compromise.
+# in both columns. Medium lies below by 0.59 and 0.55, and high by 1.18 and 1.27 (subtracting
+# before we round). So we have two estimates of each slope, and they nearly agree. Maximum
+# likelihood will find the best compromise.
 
 # %%
 log_odds = logit(shares.cumsum(axis=1).to_numpy()[:, :2])
@@ -156,10 +156,11 @@ assert np.allclose(log_odds[0] - log_odds[1:], [[0.59, 0.55], [1.18, 1.27]], ato
 # $$
 #
 # A row of our data stands for $w_i$ households with the same $\ell_i$, so it counts $w_i$
-# times. These $w_i$ are *frequency weights*.
+# times. These $w_i$ are *frequency weights*. Unlike lesson 7b's weights, they are data, and
+# do not change with the fit.
 #
 # $$
-# \ell(\theta) = \sum_{i=1}^n w_i\, \ell_i
+# \ell(\theta) = \sum_{i=1}^n (w_i\, \ell_i)
 # $$
 #
 # The derivative of $\log P$ is that of $P$, divided by $P$, and $F' = f$. The upper cut
@@ -214,7 +215,7 @@ assert np.allclose(scores[1:], [[0, -3 / 8, 3 / 8], [3 / 4, 0, -3 / 4]])
 # their covariance is a sum of three terms, each weighted by its chance:
 #
 # $$
-# I(\theta) = \sum_{i=1}^n w_i \sum_{k=1}^3 P(y_i = k)\, s_{ik} s_{ik}^\top
+# I(\theta) = \sum_{i=1}^n \sum_{k=1}^3 \bigl[w_i P(y_i = k)\, s_{ik} s_{ik}^\top\bigr]
 # $$
 #
 # We start with no slopes, and with the cuts that match the whole sample's shares.
@@ -278,12 +279,12 @@ assert fitted[0, 1] < fitted[1, 1] > fitted[2, 1]
 # $n_{gk}$ households of group $g$ at level $k$,
 #
 # $$
-# D = 2 \sum_{g,k} n_{gk} \log \frac{\text{observed share}}{\text{fitted chance}}
+# D = 2 \sum_{g,k} \left[n_{gk} \log \frac{\text{observed share}}{\text{fitted chance}}\right]
 # $$
 #
-# If the model is right, $D$ should be about $6 - 4 = 2$. Softmax on our two dummies has 6
-# parameters, and so it *is* the saturated model here. That gives us a second way to compute
-# $D$.
+# If the model is right, $D$ should be about $6 - 4 = 2$. Softmax has an intercept and two
+# slopes for each level but the first. With those 6 parameters it can match every share, and
+# so it *is* the saturated model here. That gives us a second way to compute $D$.
 
 # %%
 D = 2 * np.sum(counts.to_numpy() * np.log(shares.to_numpy() / fitted))
@@ -314,8 +315,8 @@ course.show("07c_parallel")
 #
 # Perhaps influence only looks good because it is common in a pleasant type of building. So
 # add the type, and the tenants' contact with their neighbours. The bases are an apartment,
-# and low contact. Each estimate below is an *odds ratio*, $e^{\hat\beta_j}$, read like
-# lesson 6's rate ratios.
+# and low contact. Each estimate below is lesson 4's odds ratio, $e^{\hat\beta_j}$, in a
+# table that reads like that of lesson 6's rate ratios.
 
 # %%
 wider = pd.get_dummies(tenants[["influence", "type", "contact"]], dtype=float)
