@@ -81,10 +81,11 @@ course.show("08_hazards")
 # \end{aligned}
 # $$
 #
-# The *scale* $s$ is a typical length, 40 days in the picture. The *shape* $k$ tells the
-# story: the hazard falls if $k < 1$ and rises if $k > 1$. At $k = 1$ it is the constant
-# $1/s$. So the exponential is *nested* in the Weibull: it is what we get by holding one
-# of the Weibull's parameters fixed. Our question has become: is $k = 1$?
+# The *scale* $s$ is a typical length, 40 days in the picture. The *shape* $k$ (not a count
+# of parameters, in this lesson) tells the story: the hazard falls if $k < 1$ and rises if
+# $k > 1$. At $k = 1$ it is the constant $1/s$. So the exponential is *nested* in the
+# Weibull: it is what we get by holding one of the Weibull's parameters fixed. Our question
+# has become: is $k = 1$?
 #
 # ## The profile likelihood
 #
@@ -108,14 +109,14 @@ course.show("08_hazards")
 # \end{aligned}
 # $$
 #
-# Call that mean $m_k$, and put it back into $\ell$. Then $k \log s$ is $\log m_k$, and
+# Call that average $a_k$, and put it back into $\ell$. Then $k \log s$ is $\log a_k$, and
 # the terms $x_i^k/s^k$ add up to $n$. What is left is a curve in $k$ alone, the *profile
 # log-likelihood*:
 #
 # $$
 # \begin{aligned}
 # \ell_p(k) &= \max_s\, \ell(k, s) \\
-# &= n \log k - n \log m_k - n \\
+# &= n \log k - n \log a_k - n \\
 # &\quad + (k-1)\sum_{i=1}^n \log x_i
 # \end{aligned}
 # $$
@@ -123,19 +124,21 @@ course.show("08_hazards")
 # If $\ell$ is a hill over the $(k, s)$ plane, $\ell_p$ is its skyline, seen from the
 # side. The top of the skyline is the top of the hill.
 #
-# **By hand.** Two strikes last 1 and 7 days. For $k = 1$, $m_1 = 4$, and
-# $\ell_p = -2\log 4 - 2 = -4.77$. For $k = 2$, $m_2 = (1 + 49)/2 = 25$, so the best scale
+# **By hand.** Two strikes last 1 and 7 days. For $k = 1$, $a_1 = 4$, and
+# $\ell_p = -2\log 4 - 2 = -4.77$. For $k = 2$, $a_2 = (1 + 49)/2 = 25$, so the best scale
 # is now 5, and $\ell_p = 2\log 2 - 2\log 25 - 2 + \log 7 = -5.11$. These two strikes
 # prefer $k = 1$ to $k = 2$.
 #
-# For the 62 strikes no formula gives the top, so we climb by Newton-Raphson. We take each
-# derivative as a difference over a small step.
+# For the 62 strikes no formula gives the top, so we climb by Newton-Raphson. To spare
+# ourselves the calculus, we measure each slope over a small step $\delta$ to either side,
+# as $[\ell_p(k + \delta) - \ell_p(k - \delta)]/(2\delta)$. The same rule, applied to the
+# slope, gives the curvature.
 
 
 # %%
 def profile(k, x):
-    m = np.mean(x**k)  # sᵏ, at the best scale for this shape
-    return len(x) * (np.log(k) - np.log(m) - 1) + (k - 1) * np.sum(np.log(x))
+    a = np.mean(x**k)  # aₖ = sᵏ, at the best scale for this shape
+    return len(x) * (np.log(k) - np.log(a) - 1) + (k - 1) * np.sum(np.log(x))
 
 
 def slope(k, x, step=1e-4):
@@ -181,7 +184,8 @@ course.show("08_three_tests")
 # %% [markdown]
 # Each gives a *test statistic*: a number that is 0 if the null is at the top, and grows
 # as the data disagrees with it. For any parameter $\theta$ with the null value
-# $\theta_0$, and with the observed information $J = -\ell''$:
+# $\theta_0$, write $J(\theta) = -\ell''(\theta)$ for the curvature at any point. At the top
+# it is lesson 1b's observed information.
 #
 # | Test | Asks of the null | Statistic |
 # |---|---|---|
@@ -231,9 +235,10 @@ course.show("08_three_tests")
 # - Score: $\ell'(0.5) = 12$ and $J(0.5) = 40$, and $12^2/40 = 3.6$.
 #
 # Two reject, and one does not! Ten tosses are too few to make a parabola, and such a
-# quarrel warns us that $\chi^2$ is a poor guide. Counting the outcomes gives the exact
-# chance of 8 or more of either face, $112/1024 = 0.11$. The strikes are more numerous,
-# and the tests agree on them.
+# quarrel warns us that $\chi^2$ is a poor guide. Here we can count instead. Of the
+# $2^{10} = 1024$ equally likely lists of tosses, $45 + 10 + 1$ have 8, 9 or 10 heads, and
+# as many have 8, 9 or 10 tails. So the exact p-value is $112/1024 = 0.11$. The strikes are
+# more numerous, and the tests agree on them.
 
 # %%
 tosses = [1] * 8 + [0] * 2
@@ -288,7 +293,7 @@ simulated = np.array(
     ]
 )
 print(f"A true null is rejected in {np.mean(simulated > 3.84):.1%} of the samples.")
-assert abs(np.mean(simulated > 3.84) - 0.05) < 0.01
+assert abs(np.mean(simulated > 3.84) - 0.059) < 0.001
 
 grid = np.linspace(0, 7, 200)
 larger = [np.mean(simulated > value) for value in grid]
@@ -302,10 +307,11 @@ ax.legend(frameon=False)
 course.show("08_null")
 
 # %% [markdown]
-# The two curves nearly coincide, so 62 are enough. Rejecting a true null is a *type I
-# error*, and the test makes one about as often as it promises. Failing to reject a false
-# null is a *type II error*, and the test promises nothing about those. The chance that it
-# does reject a false null is its *power*, which you will measure in question 2.
+# The two curves nearly coincide, and 5.9% is near the promised 5%, so 62 will do. Rejecting
+# a true null is a *type I error*, and the test makes one about as often as it promises.
+# Failing to reject a false null is a *type II error*, and the test promises nothing about
+# those. The chance that it does reject a false null is its *power*, which you will measure
+# in question 2.
 #
 # ### Several parameters at once
 #
@@ -323,7 +329,7 @@ course.show("08_null")
 #
 # The theorem has conditions. The models must be nested, and fitted to the same rows. And
 # the null must lie inside the parameter's range, with hill on both sides. That holds for
-# $k = 1$, but not for a variance or a probability of 0.
+# $k = 1$, but not for a variance or a probability of 0. (Lesson 11 treats such a null.)
 #
 # For an example with $d = 2$, take the claim that strikes are exponential *and* last 30
 # days on average. It fixes both $k = 1$ and $s = 30$. The statistic is 9.3, well above
@@ -350,7 +356,9 @@ assert np.allclose(chi2.sf([3.84, 5.99, 7.81], df=[1, 2, 3]), 0.05, atol=0.0002)
 #
 # The true $k$ is rejected in 5% of samples, so it is kept in 95% of them. The values that
 # we keep are thus a 95% confidence interval, the *profile-likelihood interval*. It is
-# where the skyline lies within 1.92 of its top, and it can be lopsided if the hill is.
+# where the skyline lies within 1.92 of its top, and it can be lopsided if the hill is. This
+# is lesson 1's likelihood interval, for one parameter among several. It differs a little
+# from the summary's interval, which takes the hill for a parabola in $\log k$.
 
 # %%
 shapes = np.arange(0.5, 1.5, 0.0005)
@@ -379,13 +387,13 @@ course.show("08_profile")
 # cannot compare them with it. Nor can we just take the highest $\ell$, for a fit flatters
 # the data that it saw.
 #
-# We can say by how much. Suppose that a model with $m$ parameters is right. By Wilks's
-# theorem, twice the gap between $\ell(\hat\theta)$ and $\ell$ at the true $\theta$
-# averages $m$. So on its own data, the fit beats the truth by $m/2$. A fresh sample has,
-# on average, the same hill with its top at the truth. The two points are as far apart as
-# before, so now the fit loses by $m/2$. The flattery is $m$ in all, and
-# $\ell(\hat\theta) - m$ is a fair forecast of the log-likelihood of new data. Multiplied
-# by $-2$, that is *Akaike's information criterion*:
+# We can say by how much. Write $m$ for a model's number of parameters, since the shape has
+# taken lesson 1b's letter $k$. Suppose that the model is right. By Wilks's theorem, twice
+# the gap between $\ell(\hat\theta)$ and $\ell$ at the true $\theta$ averages $m$. So on its
+# own data, the fit beats the truth by $m/2$. A fresh sample has, on average, the same hill
+# with its top at the truth. The two points are as far apart as before, so now the fit loses
+# by $m/2$. The flattery is $m$ in all, and $\ell(\hat\theta) - m$ is a fair forecast of the
+# log-likelihood of new data. Multiplied by $-2$, that is *Akaike's information criterion*:
 #
 # $$
 # \begin{aligned}
@@ -450,11 +458,12 @@ course.show("08_fits")
 #        assert np.isclose(wald_log, on_logs.statistic), "Square log k̂ / (se / k̂)."
 #
 # 2. **Could we have told?** Draw 1,000 samples of 62 from
-#    `Weibull(shape=0.85, scale=40)`. In what share, `power`, does the likelihood-ratio
-#    test reject $k = 1$ at the 5% level?
+#    `Weibull(shape=0.85, scale=40)`, with its `sample(62, seed=i)` for `i` from 0 to 999.
+#    In what share, `power`, does the likelihood-ratio test reject $k = 1$ at the 5% level?
 #
 #        assert power < 0.43, "Too many. Count the statistics above 3.84, not 1.92."
 #        assert power > 0.28, "Too few. Is your statistic twice the drop in ℓ?"
+#        assert abs(power - 0.357) < 0.01, "Use the likelihood ratio, and the given seeds."
 #
 # 3. **AIC as a test.** Suppose that strikes really are exponential. In what share of
 #    large samples, `fooled`, will AIC prefer the Weibull? Find the likelihood-ratio

@@ -170,6 +170,7 @@ assert dropping < pretending < 0.75 * full and abs(by_likelihood / full - 1) < 0
 
 # %%
 def kaplan_meier(y, event, entry=0):
+    """The times of the deaths, and Ŝ at each. `event` holds True and False, not 1 and 0."""
     times, deaths = np.unique(y[event], return_counts=True)  # tⱼ and Dⱼ
     at_risk = np.array([np.sum((entry < t) & (t <= y)) for t in times])  # rⱼ
     return times, np.cumprod(1 - deaths / at_risk)  # Ŝ = Π(1 − Dⱼ/rⱼ)
@@ -181,7 +182,8 @@ assert np.allclose(kaplan_meier(months, died)[1], [4 / 5, 8 / 15, 4 / 15])
 # ## The patients
 #
 # Now for the real study. Put the Weibull's $h$ and $S$ into the censored log-likelihood.
-# The library does so when we pass `event`.
+# The library does so when we pass `event`. A fitted distribution's `cdf(t)` is
+# $P(X \le t)$, so $S(t)$ is `1 - cdf(t)`.
 
 # %%
 lung = course.load("lung")
@@ -215,11 +217,11 @@ course.show("08b_survival")
 # hazard rises with time. **The median lifetime is 310 days by Kaplan-Meier, and 316 by
 # the Weibull.**
 #
-# To compare groups, let the scale depend on predictors, $s = e^{x^\top\beta}$, as the
-# Poisson mean did in lesson 6. This is *Weibull regression*. Since $S$ depends on $y$
-# only through $y/s$, one more unit of $x_j$ stretches the whole time axis by
-# $e^{\beta_j}$, the *time ratio*. In this study, women lived about 1.5 times as long as
-# men.
+# To compare groups, let the scale depend on a vector $x$ of facts about the patient, the
+# *predictors*. Put $s = e^{x^\top\beta}$, as lesson 6 did for the Poisson mean. This is
+# *Weibull regression*. Since $S$ depends on $y$ only through $y/s$, one more unit of $x_j$
+# stretches the whole time axis by $e^{\beta_j}$, the *time ratio*. In this study, women
+# lived about 1.5 times as long as men.
 
 # %%
 by_sex = mle.WeibullRegression().fit(lung[["female"]], y, event=event)
@@ -352,7 +354,7 @@ course.show("08b_late_entry")
 # near the 316 of all the patients.
 #
 # The fit has even drawn the first 200 days, of which it saw nothing. That part rests
-# wholly on the Weibull's shape. It is right here, but the clinic could not have checked
+# wholly on the Weibull's formula. It is right here, but the clinic could not have checked
 # it.
 #
 # The rule is general. For censoring, **add up** the probability of every value that the
@@ -378,10 +380,11 @@ course.show("08b_late_entry")
 #        assert not np.isclose(fan_life, 300), "Divide by the failures, not by the fans."
 #        assert np.isclose(fan_life, 500), "Divide all the hours at risk by the failures."
 #
-# 2. **A year on.** Draw the Kaplan-Meier curves of the women and of the men. What share
-#    of the women outlive day 365? Call it `women_alive`.
+# 2. **A year on.** Draw the Kaplan-Meier curves of the women and of the men, by
+#    `lung["female"]`. What share of the women outlive day 365? Call it `women_alive`.
 #
 #        assert women_alive > 0.42, "Use the women alone, and keep the censored at risk."
+#        assert women_alive < 0.55, "A woman lost before day 365 may not have outlived it."
 #        assert round(women_alive, 3) == 0.526, "Take the last step at or before day 365."
 #
 # 3. **Unseen authors.** In `course.load("biochemists")`, `art` counts each student's

@@ -129,51 +129,52 @@ course.show("09_nearest")
 # **Step 1: the scores average zero.** $\theta^*$ maximises the mean of $\ell_i$ under
 # $g$, so the mean of the slope $s_i$ is zero there.
 #
-# **Step 2: follow the slope to the top.** Let $A = -\ell''$ be the curvature. The slope
-# of $\ell$ is $\sum_i s_i$ at $\theta^*$, falls at the rate $A$, and is zero at
+# **Step 2: follow the slope to the top.** Let $J = -\ell''$ be the curvature. The slope
+# of $\ell$ is $\sum_i s_i$ at $\theta^*$, falls at the rate $J$, and is zero at
 # $\hat\theta$. So
 #
 # $$
 # \begin{aligned}
-# 0 &\approx \sum_{i=1}^n s_i - A\,(\hat\theta - \theta^*) \\
-# \hat\theta - \theta^* &\approx \frac{1}{A} \sum_{i=1}^n s_i
+# 0 &\approx \sum_{i=1}^n s_i - J\,(\hat\theta - \theta^*) \\
+# \hat\theta - \theta^* &\approx \frac{1}{J} \sum_{i=1}^n s_i
 # \end{aligned}
 # $$
 #
 # **Step 3: take the variance.** The rows are independent, so the variances of the $s_i$
 # add. Each has the mean zero, so its variance is the mean of its square. We can thus
 # estimate the variance of the sum by $B = \sum_i s_i^2$, using the scores at
-# $\hat\theta$. In a large sample $A$ is as good as a constant, and dividing by a constant
+# $\hat\theta$. In a large sample $J$ is as good as a constant, and dividing by a constant
 # divides a variance by its square:
 #
 # $$
-# \operatorname{Var}\hat\theta \approx \frac{B}{A^2}
+# \operatorname{Var}\hat\theta \approx \frac{B}{J^2}
 # $$
 #
-# With several parameters, $s_i$ is a vector and $A = -H$ is a matrix. If a vector has the
-# covariance matrix $B$, then $M$ times it has the covariance matrix $MBM^\top$. Here
-# $M = A^{-1}$, which is symmetric, so
+# With several parameters, $s_i$ is a vector and $J = -H$ is a matrix. By lesson 2b, if a
+# vector has the covariance matrix $B$, then $M$ times it has the covariance matrix
+# $MBM^\top$. Here $M = J^{-1}$, which is symmetric, so
 #
 # $$
 # \begin{aligned}
-# \operatorname{Cov}\hat\theta &\approx A^{-1} B A^{-1} \\
+# \operatorname{Cov}\hat\theta &\approx J^{-1} B J^{-1} \\
 # B &= \sum_{i=1}^n s_i s_i^\top
 # \end{aligned}
 # $$
 #
-# This is the *sandwich*, with $A^{-1}$ for the bread and $B$ for the meat. The square
-# roots of its diagonal are called *robust standard errors*.
+# This is the *sandwich*, with $J^{-1}$ for the bread and $B$ for the meat. The square
+# roots of its diagonal are called *robust standard errors*. (Many books, and the library's
+# source, write $A$ for our $J$.)
 #
-# We have met both ingredients in lesson 2b: $A$ is the observed information, and $B$ is
+# We have met both ingredients in lesson 2b: $J$ is the observed information, and $B$ is
 # the outer-product information. If the model is right, the information equality makes
-# them equal on average, and the sandwich shrinks to the usual $A^{-1}$. If the model is
+# them equal on average, and the sandwich shrinks to the usual $J^{-1}$. If the model is
 # wrong, nothing ties the two together, and we need both.
 #
 # **By hand.** Four students wrote 0, 0, 1 and 7 articles, so the Poisson rate is
 # $\hat\lambda = 2$. A row has $\ell_i = y_i\log\lambda - \lambda - \log y_i!$, so its
 # score is $y_i/\lambda - 1$, and its curvature is $y_i/\lambda^2$.
 #
-# - The curvatures add up to $A = 8/4 = 2$. The usual variance is $1/A = 0.5$.
+# - The curvatures add up to $J = 8/4 = 2$. The usual variance is $1/J = 0.5$.
 # - The scores are −1, −1, −0.5 and 2.5, so $B = 1 + 1 + 0.25 + 6.25 = 8.5$.
 # - The sandwich is $8.5/2^2 = 2.125$.
 #
@@ -183,8 +184,8 @@ course.show("09_nearest")
 
 # %%
 four = np.array([0, 0, 1, 7])
-A, B = np.sum(four / 2**2), np.sum((four / 2 - 1) ** 2)
-assert (A, B, B / A**2) == (2, 8.5, 2.125)
+J, B = np.sum(four / 2**2), np.sum((four / 2 - 1) ** 2)
+assert (J, B, B / J**2) == (2, 8.5, 2.125)
 assert np.isclose(Poisson().fit(four).result_.se[0], 0.71, atol=0.005)
 assert np.isclose(Poisson(cov="HC0").fit(four).result_.se[0] ** 2, 2.125)
 
@@ -198,12 +199,12 @@ assert np.isclose(Poisson(cov="HC0").fit(four).result_.se[0] ** 2, 2.125)
 #
 # $$
 # \begin{aligned}
-# A &= \sum_{i=1}^n \big[ \mu_i\, x_i x_i^\top \big] \\
+# J &= \sum_{i=1}^n \big[ \mu_i\, x_i x_i^\top \big] \\
 # B &= \sum_{i=1}^n \big[ (y_i - \mu_i)^2\, x_i x_i^\top \big]
 # \end{aligned}
 # $$
 #
-# $A$ weighs each row by the variance that the model claims, and $B$ by the squared
+# $J$ weighs each row by the variance that the model claims, and $B$ by the squared
 # residual that we see. Comparing them is a check of the model. We try it on counts
 # simulated from the fit, and then on the real ones.
 
@@ -212,20 +213,20 @@ usual = mle.PoissonRegression().fit(table, y)
 X = np.column_stack([np.ones(n), table])
 
 
-def a_and_b(counts):
+def j_and_b(counts):
     mu = mle.PoissonRegression().fit(table, counts).predict(table)
     scores = (counts - mu)[:, None] * X  # row i is sᵢ = (yᵢ − μᵢ)xᵢ
     return X.T @ (mu[:, None] * X), scores.T @ scores
 
 
-print("The diagonal of B over that of A, which is near 1 if the model is right:")
+print("The diagonal of B over that of J, which is near 1 if the model is right:")
 for name, counts in [("simulated", usual.sample(table, seed=0)), ("real", y)]:
-    A, B = a_and_b(counts)
-    print(f"{name:>11} counts: {(np.diag(B) / np.diag(A)).round(1)}")
+    J, B = j_and_b(counts)
+    print(f"{name:>11} counts: {(np.diag(B) / np.diag(J)).round(1)}")
 
-A, B = a_and_b(y)
-bread = np.linalg.inv(A)
-sandwich = bread @ B @ bread  # A⁻¹BA⁻¹
+J, B = j_and_b(y)
+bread = np.linalg.inv(J)
+sandwich = bread @ B @ bread  # J⁻¹BJ⁻¹
 robust = mle.PoissonRegression(cov="HC0").fit(table, y)
 assert np.allclose(bread, usual.result_.cov)
 assert np.allclose(sandwich, robust.result_.cov)
@@ -253,7 +254,8 @@ assert np.all(robust_se > usual_se) and 1.8 < robust_se[MENT] / usual_se[MENT] <
 # 1. Draw $n$ rows from our $n$, *with replacement*: each is put back, so that some appear
 #    twice or more, and some not at all.
 #
-# 2. Fit the model to this *resample*. The estimate is called a *replicate*.
+# 2. Fit the model to this *resample*. Its estimate is a *bootstrap replicate*, or just a
+#    replicate.
 #
 # 3. Repeat many times. The standard deviation of the replicates is the standard error.
 #
@@ -261,7 +263,8 @@ assert np.all(robust_se > usual_se) and 1.8 < robust_se[MENT] / usual_se[MENT] <
 # likely resamples: (1, 1), (1, 7), (7, 1) and (7, 7). Their rates are 1, 4, 4 and 7, with
 # the variance $(9 + 0 + 0 + 9)/4 = 4.5$. Our four students have $4^4 = 256$ resamples,
 # which the computer can list. The variance of their rates is 2.125: exactly the sandwich!
-# For 915 students we cannot list them all, so we draw 500 at random.
+# (The match is exact only because this estimate is a mean. In general it is close in a
+# large sample.) For 915 students we cannot list them all, so we draw 500 at random.
 
 
 # %%
@@ -417,13 +420,13 @@ assert np.allclose(percent, [1.8, 3.4], atol=0.05) and round(h) == 7
 #
 # Add a cell for each, and end it with the check. Answers are in `solutions/`.
 #
-# 1. **An old friend.** Repeat the four students' sandwich with letters: find $A$ and $B$
-#    for any counts with the mean $\bar y$, and simplify $\sqrt{B/A^2}$. Evaluate it for
+# 1. **An old friend.** Repeat the four students' sandwich with letters: find $J$ and $B$
+#    for any counts with the mean $\bar y$, and simplify $\sqrt{B/J^2}$. Evaluate it for
 #    `y`, as `by_hand`. Where have you met this formula?
 #
-#        assert not np.isclose(by_hand, np.sqrt(y.mean() / n)), "That is √(1/A), with no B."
+#        assert not np.isclose(by_hand, np.sqrt(y.mean() / n)), "That is √(1/J), with no B."
 #        expected = Poisson(cov="HC0").fit(y).result_.se[0]
-#        assert np.isclose(by_hand, expected), "Take the root of B/A², with no n − 1."
+#        assert np.isclose(by_hand, expected), "Take the root of B/J², with no n − 1."
 #
 # 2. **A bootstrap that believes the model.** The *parametric bootstrap* keeps the
 #    predictors, and draws new counts from the fitted model. Run `mle.bootstrap` with

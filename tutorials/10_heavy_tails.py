@@ -57,16 +57,16 @@ assert round(x.min(), 1) == -9.6 and normal.cdf(x.min()) < 1e-20
 # so $w$ is the day's precision, relative to $1/\sigma^2$. We never see it: it is a
 # *hidden*, or *latent*, variable.
 #
-# For $w$ we take the gamma distribution, as lesson 7 did for a hidden rate. It has a
+# For $w$ we take the gamma distribution, as lesson 7 did for a hidden talent. It has a
 # *shape* $a$ and a *rate* $b$, which is one over its scale:
 #
 # $$
 # p(w) = \frac{b^a}{\Gamma(a)}\, w^{a-1} e^{-bw}
 # $$
 #
-# The *gamma function* $\Gamma(a) = \int_0^\infty u^{a-1}e^{-u}\,du$ is there to make the
-# area 1. Integrating by parts shows that $\Gamma(a+1) = a\,\Gamma(a)$, so it extends the
-# factorial. Substituting $u = bw$ gives the one integral that this lesson needs:
+# Lesson 7's gamma function, $\Gamma(a) = \int_0^\infty u^{a-1}e^{-u}\,du$, is there to make
+# the area 1. Integrating by parts shows that $\Gamma(a+1) = a\,\Gamma(a)$, so it extends
+# the factorial. Substituting $u = bw$ gives the one integral that this lesson needs:
 #
 # $$
 # \int_0^\infty w^{a-1}e^{-bw}\,dw = \frac{\Gamma(a)}{b^a}
@@ -149,9 +149,8 @@ assert round(x.min(), 1) == -9.6 and normal.cdf(x.min()) < 1e-20
 def log_density(x, mu, sigma, nu):
     log_c = math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - np.log(nu * np.pi) / 2
     z = (x - mu) / sigma
-    return (
-        log_c - np.log(sigma) - (nu + 1) / 2 * np.log1p(z**2 / nu)
-    )  # log1p(u) = log(1 + u)
+    # log1p(u) is log(1 + u)
+    return log_c - np.log(sigma) - (nu + 1) / 2 * np.log1p(z**2 / nu)
 
 
 def loglik(x, mu, sigma, nu):
@@ -244,14 +243,16 @@ course.show("10_posterior")
 # starts from a guess, and takes turns.
 #
 # **The E step** takes the *expectation* of the complete log-likelihood, given the data
-# and the current $\mu$ and $\sigma$. Here that is linear in each $w_i$, so we just put
-# the posterior mean in its place:
+# and the current $\mu$ and $\sigma$. Here that is linear in each $w_i$, so we just put the
+# posterior mean in its place. From here on, $w_i$ stands for that mean, and $Q$ for the sum
+# with those means in it:
 #
 # $$
 # w_i = \frac{\nu + 1}{\nu + z_i^2}
 # $$
 #
-# **The M step** *maximises* the result, with those weights held still:
+# **The M step** *maximises* the result, with those weights held still. Find the new $\mu$
+# first, and use it in $\sigma^2$:
 #
 # $$
 # \begin{aligned}
@@ -370,7 +371,8 @@ assert np.allclose(path[-1], StudentT(df=4).fit(x).result_.params)
 #
 # We still have to choose $\nu$. Run EM for each value on a grid, and keep the highest:
 # this is the profile likelihood of lesson 8. The library updates $\nu$ within each M step
-# instead. Its summary calls $\mu$ `loc`, $\sigma$ `scale` and $\nu$ `df`.
+# instead. It also hands over to Newton-Raphson near the top, unless we ask for
+# `solver="em"`. Its summary calls $\mu$ `loc`, $\sigma$ `scale` and $\nu$ `df`.
 
 # %%
 grid = np.arange(3, 6, 0.05)
@@ -426,10 +428,10 @@ assert round(1 / student.cdf(-4), -2) == 400
 assert n * normal.cdf(-4) < crashes / 10 and 0.5 < n * student.cdf(-4) / crashes < 2
 
 # %% [markdown]
-# The t's AIC is lower by 227, and its counts are of the right size where the normal's are
-# out by more than a factor of ten. **By the t, a fall of over 4% comes about once in 400
-# trading days.** It still treats the days as independent, though, and question 3 shows
-# that they are not.
+# The t's AIC is lower by 227, and its counts are all of the right size. Beyond 4%, the
+# normal's are out by more than a factor of ten. **By the t, a fall of over 4% comes about
+# once in 400 trading days.** It still treats the days as independent, though, and question
+# 3 shows that they are not.
 #
 # The recipe will serve again: find a hidden variable that would make the problem easy,
 # work out its posterior, and take turns. Lesson 10b shows that this climbs for any such
@@ -449,7 +451,7 @@ assert n * normal.cdf(-4) < crashes / 10 and 0.5 < n * student.cdf(-4) / crashes
 #    Explain the difference from the pull $w\,(x - \mu)$ that one day has on the M step.
 #
 #        assert round(abs(normal_shift), 2) == 0.54, "Subtract the old mean from the new."
-#        assert 0 < abs(t_shift) < 0.01, "Refit the t, and subtract its old loc_."
+#        assert round(abs(t_shift), 4) == 0.0007, "Refit the t, ν too, and compare loc_."
 #
 # 2. **A faster EM.** At the top, the weights average exactly 1. So dividing by
 #    $\sum_i w_i$ in place of $n$, in the update of $\sigma^2$, has the same destination.
@@ -460,8 +462,9 @@ assert n * normal.cdf(-4) < crashes / 10 and 0.5 < n * student.cdf(-4) / crashes
 #        assert abs(faster - 19) <= 1, "Divide by the sum of this step's weights."
 #
 # 3. **Storms come together.** If days were independent, today's weight would say nothing
-#    of tomorrow's. Find their correlation, `memory`, and plot `weights` by day. Chance
-#    alone would keep it within about $2/\sqrt{n} = 0.046$ of zero.
+#    of tomorrow's. Find their correlation, `memory`, with `np.corrcoef(a, b)[0, 1]`, and
+#    plot `weights` by day. Chance alone would keep it within about $2/\sqrt{n} = 0.046$ of
+#    zero.
 #
 #        assert memory < 0.99, "That pairs each day with itself. Shift one copy by a day."
 #        assert round(memory, 3) == 0.096, "Correlate the weights, not the returns."

@@ -108,7 +108,8 @@ course.show("10b_two_humps")
 #
 # The weights appear in $Q$ only as $\sum_k (n_k \log \pi_k)$. With two components that is
 # $n_1 \log \pi_1 + n_2 \log(1 - \pi_1)$, the coin of lesson 1 with $n_1$ heads. Its top is
-# at $\pi_k = n_k/n$, and the same holds for any $K$.
+# at $\pi_k = n_k/n$, and the same holds for any $K$. (Lesson 12 proves that, for words in
+# the place of components.)
 #
 # Each half needs the other's answer. So *EM* starts from a guess, and takes turns.
 
@@ -300,9 +301,8 @@ course.play("10b_em.gif")
 # So we have our answer. 36% of the waits are short, about 55 minutes, and the rest are
 # long, about 80. Each kind has a standard deviation of 6 minutes.
 #
-# EM gives no standard errors of its own. The curvature of $Q$ would be too sharp, since $Q$
-# acts as though the labels had been seen. The library takes them from the Hessian of
-# $\ell$, as for any other model.
+# As in lesson 10, the library's standard errors come from the Hessian of $\ell$, and not
+# from that of $Q$, which acts as though the labels had been seen.
 #
 # ## Local maxima
 #
@@ -396,7 +396,8 @@ assert np.argmin(bics) == 1
 #
 # 1. **Which kind?** You wait 67 minutes. From `two.weights_`, `two.means_` and
 #    `two.covariances_`, which holds the variances, find the probability `short` that this
-#    was a wait of the short kind.
+#    was a wait of the short kind. The means and variances are nested arrays, so flatten
+#    them with `.ravel()`.
 #
 #        right = two.predict_proba([67])[0, 0]
 #        assert short > 0.1, "That is a density. Divide by the sum over both components."

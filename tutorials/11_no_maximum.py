@@ -97,17 +97,21 @@ assert blamed == ["nv"]
 #
 # To drop `nv` would be to throw away a predictor for being too good. The data does say that
 # its effect is large; it only cannot say how large. A prior can, as in lesson 3. Firth's
-# method uses one that has no strength to tune, *Jeffreys' prior*. It maximises
+# method uses one that has no strength to tune, *Jeffreys' prior*, whose density is
+# proportional to $\sqrt{\det I(\beta)}$. So it adds the log of that to $\ell$, as a
+# *penalty*, and maximises
 #
 # $$
 # \ell^*(\beta) = \ell(\beta) + \tfrac12 \log\det I(\beta)
 # $$
 #
-# Here $I = -H$ is the information matrix. Its *determinant*, $\det I$, is the factor by
-# which a matrix multiplies volumes; for a diagonal matrix, it is the product of the
-# diagonal. So it is one number for how much the data can tell us about all the coefficients
-# together. As a coefficient runs away, some $p_i$ go to 0 or 1, those rows stop being
-# informative, and the penalty goes to $-\infty$. So $\ell^*$ has a top.
+# (This $\ell^*$ is not lesson 7b's.) Here $I$ is the Fisher information. In logistic
+# regression $H$ does not involve $y$, so $I$ is just $-H$. The *determinant*, $\det I$, is
+# the factor by which a matrix multiplies volumes; for a diagonal matrix, it is the product
+# of the diagonal. So it is one number for how much the data can tell us about all the
+# coefficients together. When separation lets a coefficient run away, some $p_i$ go to 0 or
+# 1, so their weights $p_i(1 - p_i)$ in $I$ go to 0. Then $\det I$ goes to 0, and the
+# penalty goes to $-\infty$. So $\ell^*$ has a top.
 #
 # **By hand.** Take the 13 patients alone, as a coin with $s = 13$ successes in $n = 13$,
 # and let $\beta$ be its log-odds. Then $I = np(1 - p)$ is a single number, and
@@ -143,11 +147,11 @@ assert blamed == ["nv"]
 # $$
 #
 # *Step 2: how the determinant changes with one weight.* Raise $w_i$ by $\delta$. That adds
-# $\delta x_i x_i^\top$ to $I$, and we can take $I$ out as a factor. With $\mathbf{1}$ for
+# $\delta x_i x_i^\top$ to $I$, and we can take $I$ out as a factor. With $\mathrm{Id}$ for
 # the identity matrix, and $u = I^{-1}x_i$,
 #
 # $$
-# I + \delta x_i x_i^\top = I\,(\mathbf{1} + \delta u x_i^\top)
+# I + \delta x_i x_i^\top = I\,(\mathrm{Id} + \delta u x_i^\top)
 # $$
 #
 # What does the matrix in brackets do to volumes? It sends a vector $v$ to
@@ -259,9 +263,9 @@ assert np.allclose([height(b, True) - top for b in profile], -1.92, atol=0.005)
 
 # %% [markdown]
 # The new hill is lopsided. The interval of ±1.96 standard errors takes it for a parabola,
-# and reaches below zero. The profile interval follows its real shape, and is the one to
-# report. So new vessels multiply the odds by about 19: at least by 1.8, and perhaps by
-# thousands.
+# and reaches below a coefficient of zero, as though new vessels might lower the odds. The
+# profile interval follows its real shape, and is the one to report. So new vessels multiply
+# the odds by about 19: at least by 1.8, and perhaps by thousands.
 #
 # ## Collinearity: a level ridge
 #
@@ -368,9 +372,10 @@ course.show("11_ridge")
 # \frac{\partial \ell}{\partial \alpha} = \frac12 \sum_i \big((y_i - \mu_i)^2 - y_i\big)
 # $$
 #
-# For the counts 2, 3 and 4, with $\mu = 3$, that is $\tfrac12(2 - 9) = -3.5$. Whenever
-# counts vary *less* than Poisson ones, $\ell$ falls as we leave the fence, and
-# $\hat\alpha = 0$. The bedrooms of houses are like that: about half have exactly three.
+# For the counts 2, 3 and 4, with $\mu = 3$, that is $\tfrac12(2 - 9) = -3.5$. A Poisson
+# count's variance is its mean, so for Poisson counts $(y_i - \mu_i)^2$ and $y_i$ have the
+# same average. Whenever counts vary *less* than that, $\ell$ falls as we leave the fence,
+# and $\hat\alpha = 0$. The bedrooms of houses are like that: about half have exactly three.
 
 
 # %%
@@ -467,9 +472,9 @@ assert round(test.pvalue, 3) == 0.033 and round(2 * test.pvalue, 3) == 0.066
 # Add a cell for each, and end it with the check. Answers are in `solutions/`.
 #
 # 1. **The prior decides.** In `course.load("iris")`, `petal_length` tells setosa from the
-#    other species without a miss. Fit the chance of setosa with a normal prior, using
-#    `alpha` = 1, 0.01 and 0.0001, and collect the slopes in `found`. Draw the three curves.
-#    What does the data determine?
+#    other species without a miss. Fit the chance of setosa with a normal prior, by
+#    `mle.LogisticRegression` with `alpha` = 1, 0.01 and 0.0001, and collect the slopes in
+#    `found`. Draw the three curves. What does the data determine?
 #
 #        assert max(found) < 0, "Setosa has the short petals. Are these its slopes?"
 #        assert found[0] > found[1] > found[2], "A weaker prior allows a steeper slope."
@@ -484,8 +489,9 @@ assert round(test.pvalue, 3) == 0.033 and round(2 * test.pvalue, 3) == 0.066
 #        assert np.isclose(by_hand, alone.params[1]), "Add ½ to all four cells."
 #
 # 3. **One row holds up the roof.** Put back the worker who breaks the rule, and fit `full`
-#    to the log wages with all three columns. It works! Look at its standard errors. Then
-#    double that one worker's wage, and fit `doubled`. Explain the size of the change.
+#    to the log wages with education, experience and age, in that order. It works! Look at
+#    its standard errors. Then double that one worker's wage, and fit `doubled`. Explain the
+#    size of the change.
 #
 #        change = full.coef_[2] - doubled.coef_[2]
 #        assert np.isclose(change, np.log(2) / 4), "Double one wage, and not its log."

@@ -85,8 +85,9 @@ course.show("11b_one_visit")
 #
 # ## Why it matters
 #
-# Let $\theta_0$ be the truth, and $f$ the model's density. By the law of large numbers, an
-# average over the rows settles at its expectation. So, as in lesson 9,
+# In this lesson $\theta_0$ is the truth, and not a null hypothesis. Let $f$ be the model's
+# density. By the law of large numbers, an average over the rows settles at its expectation.
+# So, as in lesson 9,
 #
 # $$
 # \begin{aligned}
@@ -119,9 +120,11 @@ course.show("11b_one_visit")
 # I = n \begin{pmatrix} p/\lambda & 1 \\ 1 & \lambda/p \end{pmatrix}
 # $$
 #
-# The second row is $\lambda/p$ times the first. So the matrix has no inverse, and there are
-# no standard errors. `CustomModel` fits any function that gives each row's log-likelihood
-# (lesson 14 says more), and it notices:
+# The second row is $\lambda/p$ times the first. So $I$ times the direction
+# $(\lambda, -p)^\top$ is zero: along the ridge, $\ell$ does not bend. Such a matrix has no
+# inverse, and there are no standard errors. `CustomModel` fits any function that gives each
+# row's log-likelihood, from a start and the range of each parameter (lesson 14 says more),
+# and it notices:
 
 # %%
 start, bounds = {"rate": 8.0, "p": 0.5}, {"rate": (0, None), "p": (0, 1)}
@@ -169,9 +172,8 @@ def solve(a, b):
 
 assert np.allclose(solve(4.8, 3.6), [10, 0.6])
 twice = rng.binomial(seen, 0.6)
-once = (seen - twice) + rng.binomial(
-    birds - seen, 0.6
-)  # first visit only + second only
+first_only, second_only = seen - twice, rng.binomial(birds - seen, 0.6)
+once = first_only + second_only
 result = mle.CustomModel(two_visits, start, bounds=bounds).fit(once, twice).result_
 for name, estimate, se in zip(result.names, result.params, result.se, strict=True):
     print(f"{name} = {estimate:.3f}, with a standard error of {se:.3f}")
@@ -347,13 +349,13 @@ course.show("11b_not_normal")
 # four times as large, and so is its curvature. The standard error halves, with no new
 # evidence. A "95%" interval now reaches only 0.98 true standard errors each way, and holds
 # the truth 67% of the time. Pupils in one class, or days in one week, are partial copies of
-# this kind. Lesson 9 treats wrong models, and the sandwich that mends their standard
-# errors.
+# this kind. The plain sandwich of lesson 9 mends the standard errors of a wrong model, but
+# it too takes the copies for new rows. Here we need its clustered form, with each row's
+# copies as one group.
 
 # %%
-copied = np.tile(
-    rng.normal(size=(10_000, 50)), 4
-)  # a sample in each row; the mean is 0
+originals = rng.normal(size=(10_000, 50))  # a sample in each row; the mean is 0
+copied = np.tile(originals, 4)
 se = 1 / np.sqrt(copied.shape[1])  # σ/√n, if we believe in all 200 values
 coverage = np.mean(abs(copied.mean(axis=1)) < 1.96 * se)
 print(f"The 95% interval held the truth in {coverage:.0%} of the samples.")
@@ -364,8 +366,8 @@ assert abs(coverage - 0.67) < 0.015
 #
 # Ask whether two values of the parameters could give the same data. Then do what this
 # lesson did: simulate from the model, fit it many times, and see whether the estimates and
-# intervals behave as promised. Software can notice a level ridge or a boundary. It cannot
-# notice conditions 2 and 7 failing, for there the hill looks perfectly round.
+# intervals behave as promised. A fit can notice a level ridge or a boundary. It will not
+# warn you when condition 2 or 7 fails, for there the hill looks perfectly round.
 #
 # ## Read next
 #

@@ -160,8 +160,9 @@ assert (coin.posterior_.a, coin.posterior_.b) == (23, 10)
 
 # %% [markdown]
 # With only 13 patients the prior matters: these answers run from 0.70 to 0.96. Say which
-# you used, and try others. The first is Jeffreys' prior, and its posterior mean, $13.5/14$,
-# is the estimate that Firth's method gave in lesson 11.
+# you used, and try others. The first is lesson 11's Jeffreys' prior: a coin's information
+# is $n/(p(1 - p))$, whose square root has the shape of $\text{Beta}(\tfrac12, \tfrac12)$.
+# Its posterior mean, $13.5/14$, is the estimate that Firth's method gave.
 #
 # ## The top depends on the scale
 #
@@ -177,7 +178,9 @@ assert (coin.posterior_.a, coin.posterior_.b) == (23, 10)
 # This has the shape of a coin's likelihood for 14 successes and one failure, so its top is
 # at $p = 14/15$. On the old scale, the top was at $p = 1$. Unlike the MLE, **the MAP
 # estimate is not invariant**. Areas are the same on both scales, which is one more reason
-# to prefer them.
+# to prefer them. (It is no accident that 14/15 was also the mean: the factor $p(1 - p)$
+# moves any Beta's top to its mean. That is why Firth's method, which finds a top on the
+# log-odds scale, agreed with a mean.)
 #
 # ## The Laplace approximation
 #
@@ -258,8 +261,9 @@ assert np.allclose([m, sd], [union.params[0], union.se[0]])
 # ## Several parameters
 #
 # With $k$ parameters, $A$ is a matrix, minus the Hessian of $g$. The approximation is then
-# a normal distribution with the covariance matrix $A^{-1}$, just as in lesson 2b. This is
-# what the library reports for a logistic regression with a normal prior.
+# a bell over all $k$ of them, with elliptical contours like those of lesson 2b. Each
+# parameter is normal, and their covariance matrix is $A^{-1}$. This is what the library
+# reports for a logistic regression with a normal prior.
 #
 # Try it on all 79 patients, with the log-odds $\beta_0 + \beta_1\,\mathrm{nv}$. Give
 # $\beta_0$ a flat prior, and $\beta_1$ a normal one with mean 0 and standard deviation 5.
@@ -273,9 +277,8 @@ nv, y = patients["nv"].to_numpy(), patients["hg"].to_numpy()
 fit = mle.LogisticRegression(alpha=1 / 25).fit(patients[["nv"]], y).result_
 X = np.column_stack([np.ones(len(y)), nv])
 chance = expit(X @ fit.params)
-A = X.T @ ((chance * (1 - chance))[:, None] * X) + np.diag(
-    [0, 1 / 25]
-)  # XᵀWX + prior's
+w = chance * (1 - chance)
+A = X.T @ (w[:, None] * X) + np.diag([0, 1 / 25])  # XᵀWX + the prior's curvature
 assert np.allclose(np.linalg.inv(A), fit.cov)
 bell = stats.norm(fit.params[1], fit.se[1])
 
@@ -316,8 +319,10 @@ course.show("11c_regression")
 # $Z = 1/14$. "The coin is fair" has no free parameter, and gives $2^{-13}$. The data
 # favours the first by $8192/14$, or 585 to 1.
 #
-# With $k$ parameters, the volume under the bell is $\sqrt{(2\pi)^k/\det A}$. Take the log
-# of Laplace's formula:
+# With $k$ parameters and a diagonal $A$, the bell is a product of $k$ bells, with the areas
+# $\sqrt{2\pi/A_{jj}}$. So the volume under it is $\sqrt{(2\pi)^k/\det A}$, with lesson 11's
+# determinant. Turning the axes changes neither side, so this holds for a tilted bell too.
+# Take the log of Laplace's formula:
 #
 # $$
 # \begin{aligned}
@@ -364,7 +369,7 @@ assert abs(log_Z - by_laplace) < 0.01 and abs(union.bic + 2 * log_Z) < 1
 # 2. **Two groups.** Of the patients without new vessels, 17 had a high grade and 49 did
 #    not. Give each group its own $p$, with a flat prior. Draw 100,000 values from each
 #    posterior with `np.random.default_rng(0).beta`, and subtract. Put the 95% credible
-#    interval of the difference, with vessels less without, in `ends`.
+#    interval of the difference, the $p$ with vessels minus the $p$ without, in `ends`.
 #
 #        assert ends[0] > 0, "Subtract the group without new vessels from the other."
 #        assert np.allclose(ends, [0.48, 0.80], atol=0.007), "Take quantiles of differences."

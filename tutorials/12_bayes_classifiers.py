@@ -52,8 +52,9 @@ course.show("12_two_soils")
 # P(k \mid x) = \frac{\pi_k f_k(x)}{\sum_j \big[\pi_j f_j(x)\big]}
 # $$
 #
-# If we answer $k$, we are wrong with probability $1 - P(k \mid x)$. So the most probable
-# class is the best answer at each $x$, and no rule has a lower misclassification rate. The
+# This is lesson 10b's responsibility, but now the training rows come with their labels. If
+# we answer $k$, we are wrong with probability $1 - P(k \mid x)$. So the most probable class
+# is the best answer at each $x$, and no rule has a lower misclassification rate. The
 # denominator is the same for every class, and the logarithm keeps order. So we choose the
 # class with the highest *discriminant function*
 #
@@ -72,8 +73,8 @@ course.show("12_two_soils")
 # $$
 #
 # No two parts share a parameter, so each is maximised alone. The first is the likelihood of
-# a coin, or a die, and gives $\hat\pi_k = n_k/n$. The second says: fit each class to its
-# own rows. There is nothing to climb.
+# a coin, or a die, and gives $\hat\pi_k = n_k/n$, as we shall prove under "Words". The
+# second says: fit each class to its own rows. There is nothing to climb.
 #
 # ## Where the boundary is
 #
@@ -163,9 +164,10 @@ course.show("12_crossings")
 # $$
 #
 # This $d$ is the *Mahalanobis distance*: how many standard deviations $x$ lies from $\mu$,
-# allowing for correlation. A matrix multiplies volumes by the size of its *determinant*,
-# here $|\det A| = \sqrt{\det \Sigma}$. The total probability stays 1, so the stretch
-# divides the density by as much. Therefore
+# allowing for correlation. A matrix multiplies volumes by the size of its determinant
+# (lesson 11), and $|\det A| = \sqrt{\det \Sigma}$, because determinants multiply, and
+# $A^\top$ has the same one as $A$. The total probability stays 1, so the stretch divides
+# the density by as much. Therefore
 #
 # $$
 # s_k = \log \pi_k - \tfrac12 \log\det\Sigma_k - \tfrac12 d_k^2,
@@ -210,12 +212,12 @@ ours = model.classes_[np.argmax(discriminants, axis=0)]
 assert (ours == model.predict(test[bands])).all()
 
 # %% [markdown]
-# How well does it do on the held-out pixels? A *confusion matrix* counts them, with a row
-# for each true class and a column for each answer, so the right answers lie on its
-# diagonal. Their share of all the pixels is the *overall accuracy*. Their share of a row
-# is the *producer's accuracy*: how much of a true class the map finds. Their share of a
-# column is the *user's accuracy*: how much of a mapped class is really there. *Kappa* is
-# the overall accuracy, rescaled so that shuffled answers would get 0 and perfect ones 1.
+# How well does it do on the held-out pixels? Lesson 5b's confusion matrix counts them, with
+# a row for each true class and a column for each answer, so the right answers lie on its
+# diagonal. Their share of all the pixels is the *overall accuracy*. Their share of a row is
+# the *producer's accuracy*: how much of a true class the map finds. Their share of a column
+# is the *user's accuracy*: how much of a mapped class is really there. *Kappa* is the
+# overall accuracy, rescaled so that shuffled answers would get 0 and perfect ones 1.
 
 # %%
 report = model.accuracy(test[bands], test["class"])
@@ -412,7 +414,8 @@ print(f"The MLE finds {impossible.sum()} of {len(impossible)} paragraphs impossi
 
 # %% [markdown]
 # The cure is a prior. The *Dirichlet* density, proportional to $\prod_j \theta_j^\alpha$,
-# is lesson 11c's Beta for a die with $V$ faces. Its logarithm adds
+# is lesson 11c's Beta for a die with $V$ faces. (With two faces it is
+# $\text{Beta}(\alpha + 1, \alpha + 1)$, so $\alpha = 0$ is flat.) Its logarithm adds
 # $\sum_j [\alpha \log \theta_j]$ to $\ell$, which gives the same function with $\alpha$
 # added to each count. So the MAP estimate is
 #

@@ -112,9 +112,10 @@ course.show("12b_letters")
 # \hat p_{ab} = \frac{N_{ab}}{N_a}.
 # $$
 #
-# To prove it, we show that no other row $p_{a1}, p_{a2}, \dots$ does better. The logarithm
-# lies below its tangent at 1, so $\log u \le u - 1$, with equality only at $u = 1$. The gain
-# in $\ell$ from using the other row is, summing over the steps $a \to b$ that occurred,
+# To prove it, we show that no other row $p_{a1}, p_{a2}, \dots$ does better. As in lesson
+# 9, the logarithm lies below its tangent at 1, so $\log u \le u - 1$, with equality only at
+# $u = 1$. The gain in $\ell$ from using the other row is, summing over the steps $a \to b$
+# that occurred,
 #
 # $$
 # \begin{aligned}
@@ -378,6 +379,7 @@ for order in 0, 1, 2, 3, 5:
 #    assert np.allclose(weather.sum(axis=1), 1), "Divide by the steps that leave a state."
 #    assert weather[0, 2] == 0, "Rows are today and columns tomorrow. Do not smooth."
 #    assert np.allclose(weather @ [0, 1, 2], [2 / 5, 1, 1]), "Recount the 10 steps."
+#    assert np.allclose(np.diag(weather), [3 / 5, 1 / 3, 1 / 2]), "Staying is a step too."
 #    ```
 #
 # 2. **How long is a run?** A run of consonants has just begun. By the chain `P`, what is the

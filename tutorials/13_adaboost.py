@@ -300,8 +300,9 @@ for name, fitted in [("AdaBoost", model), ("logistic regression", logistic)]:
 # Add a cell for each, and end it with the check. Answers are in `solutions/`.
 #
 # 1. **No stump is picked twice running.** The eighth stump's answers are the signs of the
-#    change in `F` from round 7 to round 8. Find the `weights` that it left behind, and its
-#    weighted error under them, `error_after`. Then show why from rules 2 and 3.
+#    change in `F` from round 7 to round 8, and `boost` gives both. Find the `weights` that
+#    it left behind, and its weighted error under them, `error_after`. Then show why from
+#    rules 2 and 3.
 #
 #        assert np.isclose(weights.sum(), 1), "Divide the weights by their total."
 #        assert np.ptp(weights * np.exp(y * F / 2)) < 1e-12, "A weight is ∝ exp(−yF/2)."
@@ -316,7 +317,8 @@ for name, fitted in [("AdaBoost", model), ("logistic regression", logistic)]:
 #        assert np.isclose(bound, np.mean(np.exp(-y * F / 2))), "exp(α/2) is a square root."
 #
 # 3. **Wrong labels.** Flip rows 0, 20, 40 and so on of `y`, and fit `train` as `full` did.
-#    With the new model's `staged_weights`, find `share`, the flipped rows' total weight in
+#    The new model's `staged_weights`, given the same two arguments as `fit`, yields every
+#    row's weight in each round. Find `share`, a list of the flipped rows' total weight in
 #    each round.
 #
 #        assert np.isclose(share[0], 19 / 379), "Add up the weights of the 19 flipped rows."

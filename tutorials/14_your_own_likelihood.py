@@ -95,8 +95,8 @@ assert abs(of_returns) < 0.01 and round(of_sizes, 2) == 0.11
 # had been warned.
 #
 # Our function takes the data and then the parameters, and returns $\ell_i$ **for each
-# row**, not their sum. Weights, lesson 9's sandwich and its bootstrap all need the rows.
-# Keep the constants, so that the AIC can be compared with other models'.
+# row**, not their sum. Lesson 9's sandwich, for one, needs each row's own score. Keep the
+# constants, so that the AIC can be compared with other models'.
 
 
 # %%
@@ -112,8 +112,8 @@ assert np.allclose(by_hand, [-2.919, -2.518], atol=5e-4)
 # ## Climbing without calculus
 #
 # Newton-Raphson wants a score and a Hessian. We could derive them (question 1), but a slope
-# can also be measured. For any smooth function $g$, expand a small step $h$ each way by
-# Taylor's theorem:
+# can also be measured, as it was in lesson 8. How well? For any smooth function $g$, expand
+# a small step $h$ each way by Taylor's theorem:
 #
 # $$
 # \begin{aligned}
@@ -202,28 +202,14 @@ assert "Derivatives: automatic (exact)" in str(normal.summary())
 # model. For lesson 8's likelihood-ratio test, fit again with $\alpha$ held at 0, which
 # `fixed=` does, and take twice the drop in $\ell$.
 #
-# Lesson 8 would compare that with $\chi^2(1)$. Its argument was that, under the null, the
-# statistic is about $z^2$, where $z = \hat\alpha/\text{se}$ is standard normal. But that
-# lets $\hat\alpha$ fall on either side of 0, and ours may not be negative. The null is on a
-# boundary, like the dispersion of 0 in lesson 11. If the truth is $\alpha = 0$, there are
-# two cases, each with the chance $1/2$.
+# But $\alpha$ may not be negative, so the null is on a boundary, like the dispersion of 0
+# in lesson 11. There we found that the statistic is exactly 0 in half of the null's
+# samples. So **the p-value is half the usual one**, and the 5% threshold falls from 3.84 to
+# 2.71. The library sees this from our `bounds`, and prints ½χ²(0) + ½χ²(1).
 #
-# - The top of the hill lies above 0. The bound does nothing, and the statistic is $z^2$, as
-#   usual.
-# - The top lies below 0. The best that is allowed is then $\hat\alpha = 0$. The two fits
-#   are the same, and the statistic is exactly 0.
-#
-# Only the first case can exceed a positive number $c$, so
-#
-# $$
-# P(\text{statistic} > c) = \tfrac12\, P\big(\chi^2(1) > c\big)
-# $$
-#
-# **The p-value is half the usual one.** The 5% threshold falls from 3.84 to 2.71. The
-# library writes this mixture as ½χ²(0) + ½χ²(1), where χ²(0) is always 0, and uses it
-# whenever the null is on a bound. Our rows overlap, since one row's $y$ is the next row's
-# $x$, so it is worth checking that the argument still holds. We simulate 200 markets in
-# which $\alpha = 0$.
+# That argument was for independent rows. Ours overlap, since one row's $y$ is the next
+# row's $x$, so it is worth checking that it still holds. We simulate 200 markets in which
+# $\alpha = 0$.
 
 # %%
 calm = mle.CustomModel(arch, start, bounds=bounds, fixed={"alpha": 0})
@@ -237,9 +223,8 @@ assert np.allclose(stats.chi2.isf([0.05, 0.10], 1), [3.84, 2.71], atol=0.005)
 
 rng, under_null = np.random.default_rng(0), np.zeros(200)
 with warnings.catch_warnings():
-    warnings.simplefilter(
-        "ignore", mle.BoundaryWarning
-    )  # we expect to end on the bound
+    # We expect to end on the bound.
+    warnings.simplefilter("ignore", mle.BoundaryWarning)
     for j in range(len(under_null)):
         days = rng.normal(size=len(returns))
         x, y = days[:-1], days[1:]

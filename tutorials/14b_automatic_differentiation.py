@@ -303,7 +303,7 @@ print(f"With a leak, ℓ is still {leaky.value:.3f}, but its slope is {leaky.slo
 # for the millions in a neural network. *Reverse mode*, also called *backpropagation*, asks
 # the opposite question of each step $u$. It asks not how $u$ responds to one parameter, but
 # how $\ell$ responds to $u$. Call that $\bar u = \partial\ell/\partial u$, the *adjoint* of
-# $u$.
+# $u$. (This bar does not mean an average.)
 #
 # First run forward, and keep every value. Then start from $\bar\ell = 1$ and go back. A step
 # $u$ reaches $\ell$ only through the later steps $w$ that use it, so by the chain rule

@@ -139,9 +139,10 @@ assert np.allclose(fit(measured, y), answer)
 # %% [markdown]
 # ## What a profiler measures
 #
-# A *profiler* watches a program run, and reports where the time went. Python comes with one,
-# `cProfile`. It reads a clock whenever a function is entered or left, and keeps three totals
-# for each function:
+# A *profiler* watches a program run, and reports where the time went. (Its report, a
+# *profile*, has nothing to do with lesson 8's profile likelihood.) Python comes with one,
+# `cProfile`. It reads a clock whenever a function is entered or left, and keeps three
+# totals for each function:
 #
 # | Column | Meaning |
 # |---|---|

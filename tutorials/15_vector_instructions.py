@@ -392,8 +392,9 @@ course.show("15_speeds")
 #
 # 2. **How long a series?** At degree $d$, the first term that `series_exp` leaves out is at
 #    most $(\frac12 \log 2)^{d+1}/(d + 1)!$. A type's precision is `np.finfo(kind).eps`.
-#    Find the least `degrees` that put this bound below it, for `np.float32` and then for
-#    `np.float64`.
+#    Find the least degree that puts this bound below it, for `np.float32` and then for
+#    `np.float64`, and put the two in the list `degrees`. The first is a close call, so do
+#    not round $\frac12 \log 2$.
 #
 #    ```python
 #    assert degrees != [7, 13], "Those are the powers of the first terms left out."

@@ -42,6 +42,7 @@ for seed in range(1000):
 power = np.mean(statistics > 3.84)
 assert power < 0.43, "Too many. Count the statistics above 3.84, not 1.92."
 assert power > 0.28, "Too few. Is your statistic twice the drop in ℓ?"
+assert abs(power - 0.357) < 0.01, "Use the likelihood ratio, and the given seeds."
 print(f"2. The test rejects in {power:.0%} of the samples.")
 
 ax = mle.plot.axes()

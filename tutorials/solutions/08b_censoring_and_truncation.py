@@ -54,6 +54,7 @@ course.show("08b_solution_by_sex")
 
 women_alive = alive["women"]
 assert women_alive > 0.42, "Use the women alone, and keep the censored at risk."
+assert women_alive < 0.55, "A woman lost before day 365 may not have outlived it."
 assert round(women_alive, 3) == 0.526, "Take the last step at or before day 365."
 assert abs(alive["men"] - 1 / 3) < 0.01
 print(f"2. {women_alive:.1%} of the women, and {alive['men']:.1%} of the men.")

@@ -21,9 +21,9 @@ usual_se = usual.result_.se
 #
 # $$
 # \begin{aligned}
-# A &= n/\bar y \\
+# J &= n/\bar y \\
 # B &= \frac{1}{\bar y^2}\sum_{i=1}^n (y_i - \bar y)^2 \\
-# \frac{B}{A^2} &= \frac{1}{n^2}\sum_{i=1}^n (y_i - \bar y)^2
+# \frac{B}{J^2} &= \frac{1}{n^2}\sum_{i=1}^n (y_i - \bar y)^2
 # \end{aligned}
 # $$
 #
@@ -32,11 +32,11 @@ usual_se = usual.result_.se
 
 # %%
 by_hand = y.std() / np.sqrt(n)
-assert not np.isclose(by_hand, np.sqrt(y.mean() / n)), "That is √(1/A), with no B."
+assert not np.isclose(by_hand, np.sqrt(y.mean() / n)), "That is √(1/J), with no B."
 expected = Poisson(cov="HC0").fit(y).result_.se[0]
-assert np.isclose(by_hand, expected), "Take the root of B/A², with no n − 1."
+assert np.isclose(by_hand, expected), "Take the root of B/J², with no n − 1."
 print(
-    f"1. The sandwich gives {by_hand:.4f}, and √(1/A) is {np.sqrt(y.mean() / n):.4f}."
+    f"1. The sandwich gives {by_hand:.4f}, and √(1/J) is {np.sqrt(y.mean() / n):.4f}."
 )
 
 # %% [markdown]
@@ -54,9 +54,9 @@ print("2. Its standard errors over the usual ones:", (believer.se / usual_se).ro
 # %% [markdown]
 # ## 3. Dollars or cents?
 #
-# In cents, $y$ and $\mu$ are 100 times as large. So $A$ grows by 100, and the usual
+# In cents, $y$ and $\mu$ are 100 times as large. So $J$ grows by 100, and the usual
 # standard errors shrink by 10, as though a change of unit had taught us something. But
-# $B$ grows by $100^2$, which cancels in $A^{-1}BA^{-1}$.
+# $B$ grows by $100^2$, which cancels in $J^{-1}BJ^{-1}$.
 
 # %%
 workers = course.load("cps1985")

@@ -23,7 +23,7 @@ spoiled[0] = 1000
 normal_shift = Normal().fit(spoiled).mu_ - Normal().fit(x).mu_
 t_shift = StudentT().fit(spoiled).loc_ - student.loc_
 assert round(abs(normal_shift), 2) == 0.54, "Subtract the old mean from the new."
-assert 0 < abs(t_shift) < 0.01, "Refit the t, and subtract its old loc_."
+assert round(abs(t_shift), 4) == 0.0007, "Refit the t, ν too, and compare loc_."
 print(f"1. The normal's centre moves by {normal_shift:.4f}, the t's by {t_shift:.4f}.")
 
 # %% [markdown]

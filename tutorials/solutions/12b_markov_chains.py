@@ -32,6 +32,7 @@ weather = np.array([[3 / 5, 2 / 5, 0], [1 / 3, 1 / 3, 1 / 3], [1 / 2, 0, 1 / 2]]
 assert np.allclose(weather.sum(axis=1), 1), "Divide by the steps that leave a state."
 assert weather[0, 2] == 0, "Rows are today and columns tomorrow. Do not smooth."
 assert np.allclose(weather @ [0, 1, 2], [2 / 5, 1, 1]), "Recount the 10 steps."
+assert np.allclose(np.diag(weather), [3 / 5, 1 / 3, 1 / 2]), "Staying is a step too."
 
 days, counts = [0, 0, 0, 1, 2, 2, 0, 0, 1, 1, 0], np.zeros((3, 3))
 np.add.at(counts, (days[:-1], days[1:]), 1)
