@@ -6,6 +6,7 @@ Any warning fails the build.
 
 import argparse
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -46,17 +47,11 @@ def gather(book: list[Lesson], cache: Path, jobs: int) -> dict[Path, str | bytes
     return files
 
 
-def mirror(files: dict[Path, str | bytes], folder: Path) -> None:
-    """Make the folder hold just these. An unchanged file keeps its date, to save work."""
-    for path in list(folder.rglob("*")):
-        if path.is_file() and path.relative_to(folder) not in files:
-            path.unlink()
+def save(files: dict[Path, str | bytes], folder: Path) -> None:
     for name, content in files.items():
         path = folder / name
-        data = content.encode() if isinstance(content, str) else content
-        if not path.is_file() or path.read_bytes() != data:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def main() -> int:
@@ -70,9 +65,12 @@ def main() -> int:
 
     folder = options.folder.resolve()
     source, html = folder / "source", folder / "html"
-    if source.exists() and not (folder / "executed").is_dir():
-        parser.error(f"{source} is not from an earlier build. Choose another --folder.")
-    mirror(gather(lessons(), folder / "executed", options.jobs), source)
+    if (source.exists() or html.exists()) and not (folder / "executed").is_dir():
+        parser.error(f"{folder} is not from an earlier build. Choose another --folder.")
+    files = gather(lessons(), folder / "executed", options.jobs)
+    for old in source, html:  # or a page would outlive its file
+        shutil.rmtree(old, ignore_errors=True)
+    save(files, source)
     # Sphinx warns only of pages that it reads, so it reads them all afresh.
     strict = ["--fail-on-warning", "--fresh-env", "--quiet"]
     places = ["-c", WEBSITE, "-d", folder / "doctrees", source, html]

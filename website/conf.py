@@ -38,6 +38,7 @@ html_static_path = ["static"]
 html_css_files = ["book.css"]
 html_copy_source = False
 html_show_copyright = False
+html_show_search_summary = False  # a page that is opened as a file cannot fetch them
 copybutton_exclude = ".linenos, .gp, .go"
 copybutton_selector = "div:not(.output) > div.highlight > pre"
 

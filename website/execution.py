@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -20,7 +21,6 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from scratchmle import course
-from scratchmle.course.files import LESSON
 from scratchmle.course.notebooks import notebook_of
 
 KERNEL_OPTIONS = [
@@ -41,20 +41,26 @@ def data_folder() -> Path:
 
 
 def fingerprint() -> str:
-    """Of all that an output depends on, besides its lesson's own code."""
+    """Of what every output depends on: the library, its packages and the data."""
     packages = "numpy", "scipy", "matplotlib", "pandas", "cython"
     digest = hashlib.sha256(
         repr([sys.version, KERNEL_OPTIONS, *map(version, packages)]).encode()
     )
     paths = [
         *ROOT.glob("scratchmle/**/*"),
-        *ROOT.glob("tutorials/**/*"),
+        *ROOT.glob("tutorials/data/*"),
     ]
     for path in sorted(paths):
-        is_input = path.suffix in {".py", ".pyx", ".pxi", ".h", ".csv"}
-        if is_input and not path.match(LESSON):
+        if path.suffix in {".py", ".pyx", ".pxi", ".h", ".csv"}:
             digest.update(path.read_bytes())
     return digest.hexdigest()
+
+
+def helpers_of(code: str) -> list[bytes]:
+    """The files beside the lessons, such as course.py, that some code imports."""
+    names = re.findall(r"^(?:from|import) (\w+)", code, re.MULTILINE)
+    paths = [ROOT / "tutorials" / f"{name}.py" for name in names]
+    return [path.read_bytes() for path in paths if path.is_file()]
 
 
 def lacks_data(cell: NotebookNode) -> bool:
@@ -88,7 +94,12 @@ def execute(script: Path, cache: Path, library: str) -> NotebookNode | str:
     notebook = nbformat.reads(notebook_of((ROOT / script).read_text("utf-8")), 4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     sources = [cell.source for cell in cells]
-    recipe = [library, sources, any(map(lacks_data, cells))]
+    recipe = [
+        library,
+        sources,
+        helpers_of("\n".join(sources)),
+        any(map(lacks_data, cells)),
+    ]
     key = hashlib.sha256(repr(recipe).encode()).hexdigest()
     file = cache / f"{script.parent.name}-{script.stem}.json"
     kept = json.loads(file.read_bytes()) if file.is_file() else {}
