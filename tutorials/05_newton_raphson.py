@@ -19,6 +19,8 @@
 # $\beta$, and two have $1 - p$. We know that the top is at $\log 3$.
 
 # %%
+from textwrap import fill  # it breaks a long message into lines
+
 import course
 import matplotlib.pyplot as plt
 import numpy as np
@@ -250,7 +252,7 @@ for step in range(4):
 try:
     mle.LogisticRegression(start=start, line_search=False).fit(radius, y)
 except mle.ConvergenceError as error:
-    print(f"\nThe library, with line_search=False, says:\n  {error}")
+    print(f"\nThe library, with line_search=False, says:\n{fill(str(error))}")
     runaway = error.trace
 assert (np.diff(runaway.loglik) < 0).all()  # every step went downhill
 

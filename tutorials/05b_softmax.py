@@ -58,7 +58,7 @@ course.show("05b_regions")
 #   and the bottom by $e^a$, which cancels. So the code may subtract the largest, and then
 #   no exponential can overflow. It also means that many sets of coefficients give the same
 #   likelihood. To single one out, we can hold one class's coefficients at zero, as the
-#   library does. A prior on the slopes, which we add below, settles the slopes too.
+#   library's summary does. A prior on the slopes, which we add below, settles them too.
 # - **Boundaries are straight.** The total cancels from a ratio, so
 #   $\log(p_c/p_j) = \eta_c - \eta_j$. Two classes tie where
 #   $x^\top(\beta_c - \beta_j) = 0$, which in the picture is a line.

@@ -24,7 +24,7 @@ import numpy as np
 import scratchmle as mle
 from scratchmle.distributions import Exponential, Weibull
 
-names = np.array(["Ann", "Bob", "Cy", "Dee", "Eve"])
+names = np.array(["A", "B", "C", "D", "E"])
 months = np.array([2, 3, 5, 7, 8])
 died = np.array([True, False, True, True, False])
 
@@ -40,7 +40,7 @@ ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
 course.show("08b_five_patients")
 
 # %% [markdown]
-# Two shortcuts are tempting. We could pretend that Bob and Eve died when last seen, which
+# Two shortcuts are tempting. We could pretend that patients B and E died when last seen, which
 # gives $25/5 = 5$ months. But both lived longer than that. Or we could drop them, which
 # gives $14/3 = 4.7$ months. But the longer a life, the more likely it is to be
 # unfinished, so we would be dropping the long lives. Both shortcuts make life look too
@@ -53,8 +53,8 @@ course.show("08b_five_patients")
 # probability of what we saw.** Recall from lesson 8 the survival function $S(y)$, the
 # hazard $h(y)$, and the density $f(y) = h(y)S(y)$.
 #
-# - Of Ann we saw a death at month 2. That contributes $f(2) = h(2)S(2)$.
-# - Of Bob we saw a life longer than 3 months. That contributes its probability, $S(3)$.
+# - Of patient A we saw a death at month 2. That contributes $f(2) = h(2)S(2)$.
+# - Of patient B we saw a life longer than 3 months. That contributes its probability, $S(3)$.
 #
 # Everyone contributes $S$ for the time that they lasted, and a death adds a factor $h$.
 # Let $y_i$ be the last time that we know of, and let the *event indicator* $d_i$ be 1 for
@@ -134,7 +134,7 @@ assert dropping < pretending < 0.75 * full and abs(by_likelihood / full - 1) < 0
 # S(t) = \prod_{j:\, t_j \le t} (1 - q_j)
 # $$
 #
-# Cy passed month 2 and died at month 5, with the probability $(1 - q_1)\,q_2$. Bob passed
+# Patient C passed month 2 and died at month 5, with the probability $(1 - q_1)\,q_2$. B passed
 # month 2 and was then lost: $(1 - q_1)$. Multiply over all patients, and collect the
 # factors of each hurdle. Say that $r_j$ patients were *at risk* at $t_j$, meaning alive
 # and watched just before it, and $D_j$ of them died. So $q_j$ appears $D_j$ times, and
@@ -155,15 +155,15 @@ assert dropping < pretending < 0.75 * full and abs(by_likelihood / full - 1) < 0
 # \hat S(t) = \prod_{j:\, t_j \le t} \left(1 - \frac{D_j}{r_j}\right)
 # $$
 #
-# **By hand.** Bob counts at month 2, and then leaves without causing a step.
+# **By hand.** Patient B counts at month 2, and then leaves without causing a step.
 #
 # | Month | At risk | Deaths | Survival |
 # |---|---|---|---|
 # | 2 | all 5 | 1 | 4/5 |
-# | 5 | Cy, Dee, Eve | 1 | 4/5 × 2/3 = 8/15 |
-# | 7 | Dee, Eve | 1 | 8/15 × 1/2 = 4/15 |
+# | 5 | C, D, E | 1 | 4/5 × 2/3 = 8/15 |
+# | 7 | D, E | 1 | 8/15 × 1/2 = 4/15 |
 #
-# This curve never reaches zero, since Eve may live on for any length of time. So it gives
+# This curve never reaches zero, since E may live on for any length of time. So it gives
 # no mean, and we usually quote the *median*, the time at which it first falls to a half
 # or below. (The code's `entry` is for later. For now everyone is watched from time 0.)
 
@@ -319,7 +319,7 @@ assert round(blurred.result_.se[0] / weibull.result_.se[0], 1) == 1.1
 # $\hat\lambda = D/T$, but with $T = \sum_i (y_i - e_i)$. And Kaplan-Meier counts a
 # patient as at risk only after entry.
 #
-# **By hand.** Say that Dee entered at month 1 and Eve at month 4. Then
+# **By hand.** Say that patient D entered at month 1 and E at month 4. Then
 # $T = 25 - 1 - 4 = 20$, and $\hat\lambda = 3/20 = 0.15$. At month 2 only four were at
 # risk, so the Kaplan-Meier curve falls to 3/4, then to 1/2, and then to 1/4.
 #

@@ -18,6 +18,7 @@
 
 # %%
 import warnings
+from textwrap import fill  # it breaks a long message into lines
 
 import course
 import numpy as np
@@ -88,7 +89,7 @@ print(f"{pd.crosstab(patients['nv'], patients['hg'])}\n")
 try:
     mle.LogisticRegression().fit(table, y)
 except mle.SeparationError as error:
-    print(f"SeparationError: {error}")
+    print(fill(f"SeparationError: {error}"))
     blamed = error.columns
 assert blamed == ["nv"]
 
@@ -304,7 +305,7 @@ assert np.all(design @ [6, 1, 1, -1] == 0)
 try:
     mle.LinearRegression().fit(years, log_wage)
 except mle.CollinearityError as error:
-    print(f"CollinearityError: {error}\n")
+    print(fill(f"CollinearityError: {error}"), end="\n\n")
     blamed = error.columns
 assert blamed == list(years)
 
@@ -392,7 +393,7 @@ slope = slope_at_zero(bedrooms, poisson.predict(lot))
 
 with warnings.catch_warnings(record=True, action="always") as caught:
     edge = mle.NegativeBinomialRegression().fit(lot, bedrooms)
-print(f"{caught[0].category.__name__}: {caught[0].message}")
+print(fill(f"{caught[0].category.__name__}: {caught[0].message}"))
 print(f"At that maximum the slope of ℓ in α is {slope:.1f}, and not 0.")
 assert edge.result_.boundary == ["dispersion"]
 assert np.isclose(edge.result_.loglik, poisson.result_.loglik)

@@ -21,6 +21,8 @@
 # that we derive just below.
 
 # %%
+from textwrap import fill  # it breaks a long message into lines
+
 import course
 import matplotlib.pyplot as plt
 import numpy as np
@@ -133,7 +135,7 @@ try:
     mle.CustomModel(one_visit, start, bounds=bounds).fit(seen)
 except mle.NoMaximumError as error:
     message = str(error)
-print(message)
+print(fill(message))
 assert "not identified" in message
 
 # %% [markdown]

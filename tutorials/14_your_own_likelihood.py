@@ -14,6 +14,7 @@
 
 # %%
 import warnings
+from textwrap import fill  # it breaks a long message into lines
 
 import course
 import matplotlib.pyplot as plt
@@ -299,7 +300,7 @@ for faulty, cause in [
         faulty.fit(yesterday, today)
     except mle.NoMaximumError as problem:
         message = str(problem)
-    print(f"{message}\n")
+    print(fill(message), end="\n\n")
     assert cause in message
 
 # %% [markdown]
