@@ -47,7 +47,7 @@ COMMON_ERRORS = [
         "math for NumPy",
         "Something here takes one number, and was given an array. For a whole array use "
         "`np.exp`, `np.log` and `np.sqrt`, not those of `math`.",
-        raises="arrays can be converted to Python scalars",
+        raises="arrays can be converted to Python scalars|array with ndim > 0 to a scalar",
     ),
     Slip(
         "array in an if",
