@@ -383,7 +383,7 @@ course.show("08b_late_entry")
 # 2. **A year on.** Draw the Kaplan-Meier curves of the women and of the men, by
 #    `lung["female"]`. What share of the women outlive day 365? Call it `women_alive`.
 #
-#        assert women_alive > 0.42, "Use the women alone, and keep the censored at risk."
+#        assert women_alive > 0.5, "Find S for women alone, and keep the censored at risk."
 #        assert women_alive < 0.55, "A woman lost before day 365 may not have outlived it."
 #        assert round(women_alive, 3) == 0.526, "Take the last step at or before day 365."
 #

@@ -497,6 +497,6 @@ assert words[factors.argmax(axis=1)].tolist() == ["emma", "captain", "darcy"]
 #
 #    ```python
 #    assert max(log_scores) < 0, "Take log-probabilities, not accuracies."
-#    assert np.argmax(log_scores) > 4, "Judge on held-out paragraphs, not the old ones."
+#    assert np.argmax(log_scores) > 4, "Score the true novel, on held-out paragraphs only."
 #    assert -0.7 < max(log_scores) < -0.6, "Take the mean, and of the true novel only."
 #    ```

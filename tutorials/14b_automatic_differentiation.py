@@ -355,9 +355,10 @@ print(f"One backward sweep gives the same score, {backward.round(3)}.")
 #    on plain numbers, on pairs, and on pairs of pairs.
 #
 #    ```python
-#    assert sqrt(Dual(4.0, 1.0)).slope == 1 / 4, "The derivative of √u is 1/(2√u)."
+#    assert sqrt(Dual(16.0, 1.0)).value == 4, "The value is √u."
+#    assert sqrt(Dual(16.0, 1.0)).slope == 1 / 8, "The derivative of √u is 1/(2√u)."
 #    assert sqrt(Dual(4.0, 8.0)).slope == 2, "The chain rule also multiplies by u′."
-#    twice = sqrt(Dual(Dual(4.0, 1.0), 1.0)).slope.slope
+#    twice = sqrt(Dual(Dual(4.0, 1.0), 1.0)).slope.slope  # np.sqrt cannot take a pair
 #    assert twice == -1 / 32, "Call your own sqrt on u.value, which may be a pair."
 #    ```
 #
@@ -375,5 +376,5 @@ print(f"One backward sweep gives the same score, {backward.round(3)}.")
 #
 #    ```python
 #    assert np.shape(at_once) == (3,), "Add up over the rows only: axis=0."
-#    assert np.allclose(at_once, backward), "Each parameter needs its own row of np.eye(3)."
+#    assert np.allclose(at_once, backward), "Sum, with a row of np.eye(3) for each parameter."
 #    ```

@@ -331,7 +331,9 @@ assert int(totals(library)["logistic"].ncalls) >= n
 #    speed-ups of the whole fit: `by_hessian`, `by_score`, and `by_both` if you do both.
 #
 #    ```python
-#    assert np.allclose([1 / by_hessian, 1 / by_score], [0.6, 0.703]), "Old time over new."
+#    assert np.allclose([1 / by_hessian, 1 / by_score], [0.6, 0.703]), (
+#        "Old time over new, with the untouched 10%. Do not round."
+#    )
 #    assert not np.isclose(by_both, by_hessian * by_score), "Speed-ups do not multiply."
 #    assert np.isclose(1 / by_both, 0.303), "Add three times, with the untouched 10%."
 #    ```
@@ -344,9 +346,9 @@ assert int(totals(library)["logistic"].ncalls) >= n
 #    X = design(measured)
 #    p = probabilities(answer, X)
 #    H, whole = half_hessian(p, X), numpy_hessian(p, X)
-#    assert np.allclose(H.diagonal(), whole.diagonal()), "Count the diagonal exactly once."
+#    assert np.allclose(H.diagonal(), whole.diagonal()), "Check the sign; add H[j, j] once."
 #    assert np.allclose(H, whole), "Copy the lower triangle into the upper."
-#    assert inner_runs == n * len(np.tril_indices(k)[0]), "With the diagonal, it is over half."
+#    assert inner_runs == n * len(np.tril_indices(k)[0]), "Count the diagonal, and all n rows."
 #    ```
 #
 # 3. **Own or cumulative?** On the clock of ticks, `top` works for 5 ticks, and then calls
@@ -354,7 +356,7 @@ assert int(totals(library)["logistic"].ncalls) >= n
 #    `outer` and `inner`. Which function should you mend? Confirm it with the profiler.
 #
 #    ```python
-#    assert sum(own) == cumulative[0] == 21, "Each tick is the own time of just one function."
+#    assert sum(own) == cumulative[0] == 21, "Count the ticks of every call, each just once."
 #    assert own == [5, 2, 14], "Total over all calls, and inner is called 7 times."
-#    assert cumulative[1:] == [14, 14], "outer includes only the calls that it made itself."
+#    assert cumulative[1:] == [14, 14], "Total both calls of outer, with the calls they make."
 #    ```

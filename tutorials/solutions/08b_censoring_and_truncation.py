@@ -53,7 +53,7 @@ ax.legend(frameon=False)
 course.show("08b_solution_by_sex")
 
 women_alive = alive["women"]
-assert women_alive > 0.42, "Use the women alone, and keep the censored at risk."
+assert women_alive > 0.5, "Find S for women alone, and keep the censored at risk."
 assert women_alive < 0.55, "A woman lost before day 365 may not have outlived it."
 assert round(women_alive, 3) == 0.526, "Take the last step at or before day 365."
 assert abs(alive["men"] - 1 / 3) < 0.01

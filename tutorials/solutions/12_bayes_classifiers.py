@@ -71,7 +71,7 @@ for alpha in alphas:
     reader.fit(counts[~is_new], austen["novel"][~is_new])
     log_scores.append(reader.predict_log_proba(counts[is_new])[is_true_novel].mean())
 assert max(log_scores) < 0, "Take log-probabilities, not accuracies."
-assert np.argmax(log_scores) > 4, "Judge on held-out paragraphs, not the old ones."
+assert np.argmax(log_scores) > 4, "Score the true novel, on held-out paragraphs only."
 assert -0.7 < max(log_scores) < -0.6, "Take the mean, and of the true novel only."
 print(f"3. The best of these alphas is {alphas[np.argmax(log_scores)]:.2g}.")
 

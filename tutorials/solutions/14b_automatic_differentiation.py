@@ -79,9 +79,10 @@ def sqrt(u):
     return np.sqrt(u)
 
 
-assert sqrt(Dual(4.0, 1.0)).slope == 1 / 4, "The derivative of √u is 1/(2√u)."
+assert sqrt(Dual(16.0, 1.0)).value == 4, "The value is √u."
+assert sqrt(Dual(16.0, 1.0)).slope == 1 / 8, "The derivative of √u is 1/(2√u)."
 assert sqrt(Dual(4.0, 8.0)).slope == 2, "The chain rule also multiplies by u′."
-twice = sqrt(Dual(Dual(4.0, 1.0), 1.0)).slope.slope
+twice = sqrt(Dual(Dual(4.0, 1.0), 1.0)).slope.slope  # np.sqrt cannot take a pair
 assert twice == -1 / 32, "Call your own sqrt on u.value, which may be a pair."
 print(f"1. The second derivative of √u at 4 is {twice}.")
 
@@ -126,7 +127,9 @@ r, v = today - mu, omega + alpha * yesterday**2
 v_bar = -1 / (2 * v) + r**2 / (2 * v**2)
 backward = [np.sum(r / v), np.sum(v_bar), np.sum(v_bar * yesterday**2)]
 assert np.shape(at_once) == (3,), "Add up over the rows only: axis=0."
-assert np.allclose(at_once, backward), "Each parameter needs its own row of np.eye(3)."
+assert np.allclose(at_once, backward), (
+    "Sum, with a row of np.eye(3) for each parameter."
+)
 print(f"3. The score is {at_once.round(3)}.")
 
 _, ax = plt.subplots(figsize=(6, 3.2), layout="constrained")

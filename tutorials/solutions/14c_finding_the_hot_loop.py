@@ -19,7 +19,9 @@ import numpy as np
 by_hessian = 1 / (0.6 / 3 + 0.3 + 0.1)
 by_score = 1 / (0.6 + 0.3 / 100 + 0.1)
 by_both = 1 / (0.6 / 3 + 0.3 / 100 + 0.1)
-assert np.allclose([1 / by_hessian, 1 / by_score], [0.6, 0.703]), "Old time over new."
+assert np.allclose([1 / by_hessian, 1 / by_score], [0.6, 0.703]), (
+    "Old time over new, with the untouched 10%. Do not round."
+)
 assert not np.isclose(by_both, by_hessian * by_score), "Speed-ups do not multiply."
 assert np.isclose(1 / by_both, 0.303), "Add three times, with the untouched 10%."
 print(f"1. The speed-ups are {by_hessian:.2f}, {by_score:.2f} and {by_both:.2f}.")
@@ -52,10 +54,10 @@ inner_runs = n * k * (k + 1) // 2
 assert (inner_runs / n, k**2) == (66, 121)
 
 H, whole = half_hessian(p, X), -(X.T * (p * (1 - p))) @ X
-assert np.allclose(H.diagonal(), whole.diagonal()), "Count the diagonal exactly once."
+assert np.allclose(H.diagonal(), whole.diagonal()), "Check the sign; add H[j, j] once."
 assert np.allclose(H, whole), "Copy the lower triangle into the upper."
 assert inner_runs == n * len(np.tril_indices(k)[0]), (
-    "With the diagonal, it is over half."
+    "Count the diagonal, and all n rows."
 )
 print(f"2. The innermost line runs {inner_runs:,} times, and not {n * k**2:,}.")
 
@@ -68,11 +70,11 @@ print(f"2. The innermost line runs {inner_runs:,} times, and not {n * k**2:,}.")
 
 # %%
 own, cumulative = [5, 2, 14], [21, 14, 14]
-assert sum(own) == cumulative[0] == 21, (
-    "Each tick is the own time of just one function."
-)
+assert sum(own) == cumulative[0] == 21, "Count the ticks of every call, each just once."
 assert own == [5, 2, 14], "Total over all calls, and inner is called 7 times."
-assert cumulative[1:] == [14, 14], "outer includes only the calls that it made itself."
+assert cumulative[1:] == [14, 14], (
+    "Total both calls of outer, with the calls they make."
+)
 ticks = 0
 
 

@@ -109,7 +109,7 @@ print(f"1. On the biochemists, the kernel and the library both give ℓ = {value
 value = mine.garch(np.array([2.0, 1.0, 0.0]), 0.5, 0.25, 0.5)  # v is 1, 2, 1.75
 wanted = -(3 * np.log(2 * np.pi) + np.log(2 * 1.75) + 4 + 1 / 2) / 2
 assert np.isclose(value, wanted), (
-    "Add a day's term first, and then update v with its y."
+    "Add a day's term, with its 2π, then update v by its y²."
 )
 assert not annotate(GARCH, "garch"), "Type the arguments too, and turn on cdivision."
 
