@@ -28,7 +28,7 @@ from .covariance import row_lengths
 from .delta import linearize
 from .make_result import kind_for
 from .nesting import nesting
-from .null_on_boundary import covariance_near, inward, with_mixture
+from .null_on_boundary import covariance_near, inward, own_covariance, with_mixture
 from .restricted import Revisit
 from .result import Result
 from .revisit import as_at_fit, likelihood_of_fit, read_null, result_of
@@ -89,7 +89,7 @@ def lr_test(
             caveat = ". If the null lies on a bound, give it as null= instead"
         names = [name for name in smaller.fixed if name in larger.names]
         signs = inward(larger, {larger.names.index(k): smaller.fixed[k] for k in names})
-        covariance = larger.cov[np.ix_(list(signs), list(signs))]
+        covariance = own_covariance(larger, signs)
     else:
         fit = Revisit(model, data, more)
         larger, held = fit.result, read_null(fit.result, null)
@@ -166,7 +166,7 @@ def wald_test(
     if result.df_resid is None or (
         not callable(null) and set(null) & set(result.bounds)  # type: ignore[arg-type]
     ):
-        covariance = result.cov[np.ix_(list(signs), list(signs))]
+        covariance = own_covariance(result, signs)
         return with_mixture(
             TestResult("Wald", statistic, df, bool(signs)), signs, covariance
         )

@@ -41,12 +41,18 @@ def with_mixture(
     return replace(test, weights=tuple(weights.tolist()))
 
 
+def own_covariance(result: Result, signs: Mapping[int, int]) -> Matrix:
+    """Of just these parameters, since that of them all may be vast."""
+    if not signs:
+        return np.empty((0, 0))
+    return result.covariance.of(list(signs)).matrix()
+
+
 @np.errstate(all="ignore")
 def covariance_near(fit: Revisit, signs: Mapping[int, int]) -> Matrix:
     """The fit's own, unless an estimate is on its bound and so has none. Then (−H)⁻¹ of a
     point just inside."""
-    result, places = fit.result, list(signs)
-    own = result.cov[np.ix_(places, places)]
+    places, own = list(signs), own_covariance(fit.result, signs)
     if len(signs) < 2 or np.isfinite(own).all():
         return own
     phi = just_inside(fit, places)

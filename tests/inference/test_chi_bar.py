@@ -73,3 +73,10 @@ def test_two_correlated_means(means, side, derivatives):
     if min(means) > 0:
         smaller = mle.CustomModel(row_loglik, fixed={"a": 0, "b": 0}, **options).fit(x)
         assert mle.lr_test(smaller, model).distribution.endswith("0.352·χ²(2)")
+
+
+def test_a_null_off_the_bounds_needs_no_whole_covariance():
+    rng = np.random.default_rng(0)
+    model = mle.RidgeRegression().fit(rng.normal(size=(8, 10_050)), rng.normal(size=8))
+    z = model.result_.params[1] / model.result_.se[1]
+    assert_allclose(mle.wald_test(model, null={"x0": 0}).statistic, z**2)
