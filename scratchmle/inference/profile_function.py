@@ -1,11 +1,11 @@
 """The profile of a function g(θ): the highest ℓ among the points with each value of g.
 
-We do not solve g(θ) = c. We tie g to c by a spring, and maximise ℓ − (g − c)²/2s². Where
+We do not solve g(θ) = c. We add a quadratic penalty, and maximise ℓ − (g − c)²/2s². Where
 that ends, ∇ℓ is a multiple of ∇g, which is Lagrange's condition. So the point lies
 exactly on the profile, though at a value of g that falls a little short of c.
 
 g is measured in standard errors from its estimate and, far out, on a log scale: there a
-long tail would otherwise make the spring too stiff to climb along.
+long tail would otherwise make the penalty too steep to climb along.
 """
 
 import math
@@ -82,9 +82,9 @@ def _end(fit: Revisit, g: SumsFunction, direction: int, z: float) -> float:
         nonlocal phi, accepted, reached, pulled_to
         if abs(reached) > FAR:
             raise NoMaximumError("The interval has no end on this side.")
-        spring = Spring(g, direction * s, fit.likelihood)
+        penalty = Penalty(g, direction * s, fit.likelihood)
         phi = climb(
-            fit.likelihood.changed(prior=spring, log_prior=spring.sums), accepted
+            fit.likelihood.changed(prior=penalty, log_prior=penalty.sums), accepted
         ).phi
         height = fit.likelihood.log_posterior(phi, 0).value
         fit.check_no_higher(Held(fit.likelihood, {}), phi, height)
@@ -95,27 +95,27 @@ def _end(fit: Revisit, g: SumsFunction, direction: int, z: float) -> float:
 
     if crossing(root_deviance, z) is not None:
         return g(phi, 0).value
-    # ℓ never drops so far. Either g follows the spring for ever, or it has its own limit.
+    # ℓ never drops so far. Either g follows the target for ever, or it has its own limit.
     return direction * math.inf if abs(reached) >= pulled_to / 2 else reached
 
 
-class Spring(NamedTuple):
+class Penalty(NamedTuple):
     """It acts as a prior, on top of any that the likelihood has, such as Firth's."""
 
     g: SumsFunction
     target: float  # c
     whole: Likelihood
-    words: str = "a spring"
+    words: str = "a penalty"
     is_information: bool = False
 
     def sums(self, phi: Vector, order: int) -> Sums:
         g, slope, bend = self.g(phi, order)
         pull = (self.target - g) / SLACK**2
-        spring = Sums(
+        penalty = Sums(
             -pull * (self.target - g) / 2,
             None if order < 1 else pull * slope,
             None if order < 2 else pull * bend - np.outer(slope, slope) / SLACK**2,
         )
         if self.whole.prior is None:
-            return spring
-        return spring.plus(self.whole.log_prior(phi, order))
+            return penalty
+        return penalty.plus(self.whole.log_prior(phi, order))
